@@ -47,7 +47,7 @@ def page_load(visitor: Any, path: str) -> float:
     """Seconds from asking for a study's page until its predictions and curves are there."""
     visitor.page.goto(f"{visitor.address}/{path}", wait_until="commit")
     visitor.page.locator(".fc-card").first.wait_for()
-    visitor.page.locator(".st-key-profiles .mark-line path").first.wait_for(state="attached")
+    visitor.page.locator(".fc-curves img").wait_for()
     seconds = float(visitor.page.evaluate("performance.now() / 1000"))
     visitor.settle()
     return seconds

@@ -1,17 +1,17 @@
 """Each response against each input, as a grid of small curves.
 
-The grid is one plain view whose cells are placed here, and its layout is built once: a move of a slider then
-only swaps the data. Vega-Lite's facets take several times as long to repaint, and do not fit the page's width.
+This is HTML around one SVG picture, not Altair: it is redrawn at every move of a slider, and Vega alone would take a
+quarter of the time that a move may. All words are in the HTML, where they wrap and follow the page's theme.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cache
-from textwrap import shorten, wrap
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+from itertools import groupby
 from typing import Any
 
-import altair as alt
 import numpy as np
-import pyarrow as pa
 
 from fruitcore.study.aim import Limit
 from fruitcore.study.digits import exact, number
@@ -19,114 +19,129 @@ from fruitcore.study.variable import Variable
 from fruitcore.workflows.predicting import Profile
 from pages.charts import theme
 
-_ROW_PIXELS = 92
-_CELL = (0.04, 0.96)
-_ROW = (0.07, 0.93)
+LEGEND = (
+    "Each curve moves one condition and holds the others. Dot: the current value. Band: 90% of batches. "
+    "Dashed red: a limit. Dotted grey: outside the data."
+)
+
+_Span = tuple[float, float]
+
+# A cell is 1,000 units each way, and its curve takes these of them. kit/results.css puts the labels at the same shares.
+_CELL = 1000
+_ACROSS = (40, 960)
+_UP = (930, 70)
+
+_PAINTS = {
+    "cell": f'fill="{theme.MUTED}" opacity=".07"',
+    "band": f'fill="{theme.MAIN}" opacity=".2"',
+    "guess": f'stroke="{theme.MUTED}" stroke-width="1.5" stroke-dasharray="2 3"',
+    "curve": f'stroke="{theme.MAIN}" stroke-width="2.2"',
+    "limit": f'stroke="{theme.LIMIT}" stroke-dasharray="5 4"',
+    "dot": f'stroke="{theme.ACCENT}" stroke-width="8.5" stroke-linecap="round"',
+}
 
 
-def profile_grid(
-    profiles: Sequence[Profile], responses: Sequence[Variable], limits: Mapping[str, Limit]
-) -> dict[str, Any]:
-    """A Vega-Lite specification with its data."""
-    cells, curves, guides, dots, labels = [], [], [], [], []
-    for row, response in enumerate(reversed(responses)):
+def profile_grid(profiles: Sequence[Profile], responses: Sequence[Variable], limits: Mapping[str, Limit]) -> str:
+    paths, rows = defaultdict[str, str](str), ""
+    for row, response in enumerate(responses):
         limit = limits.get(response.name, Limit())
         bounds = [end for end in (limit.low, limit.high) if end is not None]
         span = _round_span(np.concatenate([bounds, *(np.ravel(p.curves[response.name]) for p in profiles)]))
-        labels += [(0.0, _place(end, span, row, _ROW), exact(end), "right", -2.0, 0.0) for end in span]
-        guides += [(_CELL[0], len(profiles) - _CELL[0], _place(end, span, row, _ROW)) for end in bounds]
+        rows += f'{_title(response)}<div class="fc-ends">{_spans(map(exact, span[::-1]))}</div>'
+        for end in bounds:
+            paths["limit"] += f"M{_ACROSS[0]} {_place(end, span, row, _UP):.0f}H{len(profiles) * _CELL - _ACROSS[0]}"
         for column, profile in enumerate(profiles):
-            cells.append((*(column + end for end in _CELL), *(row + end for end in _ROW)))
-            x = _place(profile.positions, _span(profile), column, _CELL)
-            y, low, high = (_place(values, span, row, _ROW) for values in profile.curves[response.name])
-            curves.append(_curve(profile, x, y, low, high, cell=row * len(profiles) + column))
-            here = _place(profile.current, _span(profile), column, _CELL)
-            # A value typed beyond the range has no place on its curve.
-            dots.append((here, np.interp(here, x, y)) if column <= here <= column + 1 else (np.nan, np.nan))
-    for column, profile in enumerate(profiles):
-        labels += _input_labels(profile, column)
-    datasets = {
-        "cells": _table(cells, "x", "x2", "y", "y2"),
-        "curves": pa.table(
-            list(np.concatenate(curves).T.astype("float32")), ["x", "y", "low", "high", "inside", "cell"]
-        ),
-        "guides": _table(guides, "x", "x2", "y"),
-        "dots": _table(dots, "x", "y"),
-        "labels": _table(labels, "x", "y", "text", "align", "dx", "dy"),
-    }
-    titles = tuple(p.input.title for p in profiles), tuple(r.title for r in reversed(responses))
-    return _layout(*titles) | {"datasets": datasets}
+            heights = _place(np.array(profile.curves[response.name]), span, row, _UP)
+            for paint, path in _cell(profile, heights, column, row):
+                paths[paint] += path
+    picture = _picture(paths, len(profiles), len(responses))
+    return (
+        f'<div class="fc-curves" style="--columns:{len(profiles)};--rows:{len(responses)}">{rows}'
+        f'<img alt="Each result against each condition" src="{picture}">'
+        f'<div class="fc-inputs">{"".join(map(_input_labels, profiles))}</div></div>'
+    )
 
 
-def _table(rows: Sequence[tuple[Any, ...]], *names: str) -> pa.Table:
-    return pa.table({name: [row[i] for row in rows] for i, name in enumerate(names)})
+def _picture(paths: Mapping[str, str], columns: int, rows: int) -> str:
+    """As an address, since Streamlit removes inline SVG. It stretches to any size, and its lines keep their width."""
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {columns * _CELL} {rows * _CELL}" '
+        'preserveAspectRatio="none" fill="none">'
+        + "".join(
+            f'<path d="{paths[paint]}" {style} vector-effect="non-scaling-stroke"/>' for paint, style in _PAINTS.items()
+        )
+        + "</svg>"
+    )
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
 
 
-def _curve(profile: Profile, x: np.ndarray, y: np.ndarray, low: np.ndarray, high: np.ndarray, cell: int) -> np.ndarray:
-    points = np.column_stack([x, y, low, high, np.where(profile.outside, np.nan, y), np.full(len(x), cell)])
-    if not profile.input.category:
-        return points
-    # Levels have nothing between them, so each is a short step of its own.
-    steps = np.repeat(points, 2, axis=0)
-    steps[:, 0] += np.tile([-0.36, 0.36], len(x)) / len(x)
-    steps[:, -1] += np.repeat(np.arange(len(x)), 2) / len(x)
-    return steps
+def _cell(profile: Profile, heights: np.ndarray, column: int, row: int) -> Iterator[tuple[str, str]]:
+    """Paints with their paths. `heights` holds the prediction, low and high."""
+    (left, right), (bottom, top) = (column * _CELL + x for x in _ACROSS), (row * _CELL + y for y in _UP)
+    yield "cell", f"M{left} {top}H{right}V{bottom}H{left}Z"
+    x, here = (_place(at, _span(profile), column, _ACROSS) for at in (profile.positions, profile.current))
+    points, defined = np.vstack([x, heights]), np.isfinite(heights).all(axis=0)
+    for across, y, low, high in _stretches(profile, points, defined):
+        yield "band", f"M{_smooth(across, low)}L{_smooth(across[::-1], high[::-1])}Z"
+        if profile.outside.any():
+            yield "guess", f"M{_smooth(across, y)}"
+    for across, y, _, _ in _stretches(profile, points, defined & ~profile.outside):
+        yield "curve", f"M{_smooth(across, y)}"
+    # A value typed beyond the range has no place on its curve.
+    if left <= round(here) <= right and np.isfinite(height := np.interp(here, x, heights[0])):
+        yield "dot", f"M{here:.0f} {height:.0f}h.1"
 
 
-def _span(profile: Profile) -> tuple[float, float]:
+def _stretches(profile: Profile, points: np.ndarray, wanted: np.ndarray) -> list[list[list[float]]]:
+    """The unbroken runs of the `wanted` columns of `points`."""
+    if profile.input.category:
+        # Levels have nothing between them, so each is a short step of its own.
+        half = 0.36 * _CELL / len(wanted)
+        return [[[x - half, x + half], *([y, y] for y in heights)] for x, *heights in points.T[wanted].tolist()]
+    runs = [list(run) for keep, run in groupby(range(len(wanted)), wanted.__getitem__) if keep]
+    return [points[:, run].tolist() for run in runs if len(run) > 1]
+
+
+def _smooth(x: list[float], y: list[float]) -> str:
+    """A path through evenly spaced points, which passes each in the direction of its neighbours' chord."""
+    step = (x[1] - x[0]) / 3
+    rises = [(y[1] - y[0]) / 3, *((b - a) / 6 for a, b in zip(y, y[2:], strict=False)), (y[-1] - y[-2]) / 3]
+    pieces = (f"{a - step:.0f} {b - rise:.0f} {a:.0f} {b:.0f}" for a, b, rise in zip(x, y, rises, strict=True))
+    next(pieces)
+    return f"{x[0]:.0f} {y[0]:.0f}C{x[0] + step:.0f} {y[0] + rises[0]:.0f} {'S'.join(pieces)}"
+
+
+def _span(profile: Profile) -> _Span:
     margin = 0.5 if profile.input.category else 0
     return profile.positions[0] - margin, profile.positions[-1] + margin
 
 
-def _round_span(values: np.ndarray) -> tuple[float, float]:
-    low, high = np.nanmin(values), np.nanmax(values)
+def _round_span(values: np.ndarray) -> _Span:
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
     unit = 10 ** np.floor(np.log10((high - low) / 2 or abs(high) or 1))
     bottom = np.floor(low / unit) * unit
     return bottom, max(np.ceil(high / unit) * unit, bottom + unit)
 
 
-def _place(values: Any, span: tuple[float, float], cell: int, within: tuple[float, float]) -> Any:
-    return cell + within[0] + (within[1] - within[0]) * (values - span[0]) / (span[1] - span[0])
+def _place(values: Any, span: _Span, cell: int, within: _Span) -> Any:
+    return cell * _CELL + within[0] + (within[1] - within[0]) / (span[1] - span[0]) * (values - span[0])
 
 
-def _input_labels(profile: Profile, column: int) -> list[tuple[float, float, str, str, float, float]]:
-    levels = profile.input.levels
-    if profile.input.category:
-        shown = range(len(levels)) if len(levels) <= 3 else [int(profile.current)]
-        return [(_place(i, _span(profile), column, _CELL), 0.0, levels[i][:12], "center", 0.0, 5.0) for i in shown]
-    ends = zip(_CELL, _span(profile), ("left", "right"), strict=True)
-    return [(column + x, 0.0, min(exact(end), number(end), key=len), align, 0.0, 5.0) for x, end, align in ends]
+def _input_labels(profile: Profile) -> str:
+    variable = profile.input
+    if variable.category:
+        shown = variable.levels if len(variable.levels) <= 3 else [variable.levels[int(profile.current)]]
+        ticks = f'<div class="fc-levels">{_spans(shown)}</div>'
+    else:
+        ticks = f'<div class="fc-ends">{_spans(min(exact(end), number(end), key=len) for end in _span(profile))}</div>'
+    return f"<div>{ticks}{_title(variable)}</div>"
 
 
-def _titles_axis(titles: tuple[str, ...], width: int, **options: Any) -> alt.Axis:
-    lines = [wrap(shorten(title, 3 * width, placeholder="…"), width) for title in titles]
-    return theme.words_axis(lines, 0.5, grid=False, **options)
+def _title(variable: Variable) -> str:
+    unit = f" <small>({escape(variable.unit)})</small>" if variable.unit else ""
+    return f"<b>{escape(variable.caption)}{unit}</b>"
 
 
-@cache
-def _layout(inputs: tuple[str, ...], responses: tuple[str, ...]) -> dict[str, Any]:
-    x_axis = _titles_axis(inputs, max(12, 84 // len(inputs)), labelPadding=18)
-    y_axis = _titles_axis(responses, 16, labelPadding=40, labelOffset=-8)
-    x = alt.X("x:Q", scale=alt.Scale(domain=[0, len(inputs)], nice=False), axis=x_axis)
-    y = alt.Y("y:Q", scale=alt.Scale(domain=[0, len(responses)], nice=False), axis=y_axis)
-    quiet: dict[str, Any] = {"aria": False, "tooltip": None}
-
-    def layer(data: str) -> alt.Chart:
-        return alt.Chart(alt.NamedData(data)).encode(x, y)
-
-    curves = layer("curves").encode(detail="cell:N")
-    placed: dict[str, Any] = {name: alt.ExprRef(f"datum.{name}") for name in ("align", "dx", "dy")}
-    grid = alt.layer(
-        layer("cells").mark_rect(color=theme.MUTED, opacity=0.07, **quiet).encode(x2="x2", y2="y2"),
-        curves.mark_area(interpolate="monotone", color=theme.MAIN, opacity=0.2, **quiet).encode(
-            y=alt.Y("low:Q"), y2="high"
-        ),
-        curves.mark_line(interpolate="monotone", color=theme.MUTED, strokeWidth=1.5, strokeDash=[2, 3], **quiet),
-        curves.mark_line(interpolate="monotone", color=theme.MAIN, strokeWidth=2.2, **quiet).encode(
-            y=alt.Y("inside:Q")
-        ),
-        layer("guides").mark_rule(color=theme.LIMIT, strokeDash=theme.DASHED, **quiet).encode(x2="x2"),
-        layer("dots").mark_circle(color=theme.ACCENT, size=60, opacity=1, **quiet),
-        layer("labels").mark_text(color=theme.MUTED, fontSize=11, **placed, **quiet).encode(text="text:N"),
-    )
-    return grid.properties(height=_ROW_PIXELS * len(responses) + 60).to_dict()
+def _spans(texts: Iterable[str]) -> str:
+    return "".join(f"<span>{escape(text)}</span>" for text in texts)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from html import escape
 
 import numpy as np
-import streamlit as st
 
 from fruitcore.study.derived import Index, index_class
 from fruitcore.study.digits import limit_signs, number
@@ -18,9 +17,8 @@ _STANDINGS = {
 _VERDICTS = {"rough": "Rough model", "not usable": "Not predictable: the average is shown"}
 
 
-def result_cards(readings: Iterable[Reading]) -> None:
-    # One element for them all repaints far sooner than a metric each.
-    st.html(f'<div class="fc-cards">{"".join(map(_card, readings))}</div>')
+def cards_html(readings: Iterable[Reading]) -> str:
+    return f'<div class="fc-cards">{"".join(map(_card, readings))}</div>'
 
 
 def _card(reading: Reading) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fruitcore.errors import UserError
 from fruitcore.store.workspace import Workspace
@@ -24,6 +25,15 @@ def open_page(path: str, panel: str | None = None) -> NoReturn:
     if panel:
         st.session_state["next_panel"] = panel
     st.rerun()
+
+
+def rerun_only(fragment: str) -> None:
+    """For the callback of a widget in one fragment: reruns the fragment with this key instead.
+
+    A click elsewhere that arrives with the widget's change still gets its full rerun, which Streamlit would drop.
+    """
+    if (run := get_script_run_ctx()) and run.fragment_ids_this_run:
+        st.rerun(fragment)
 
 
 def controlled(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:

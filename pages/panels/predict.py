@@ -1,6 +1,8 @@
 """What will come out at these conditions?"""
 
 from collections.abc import Sequence
+from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
@@ -8,60 +10,83 @@ import streamlit as st
 from fruitcore.study.digits import exact, quantity
 from fruitcore.study.variable import Variable, round_step
 from fruitcore.workflows.predicting import by_swing, is_outside, profiles_at, readings_at, starting_conditions
-from pages.charts.profiles import profile_grid
-from pages.kit.cards import result_cards
-from pages.kit.session import controlled
+from pages.charts.profiles import LEGEND, profile_grid
+from pages.kit.cards import cards_html
+from pages.kit.session import controlled, rerun_only
 from pages.kit.text import listed, plain
 from pages.kit.view import StudyView
 from pages.panels import predict_sheet
 
 CURVES_AT_ONCE = 5
+_RESULTS = "predicted"
+_OUTSIDE = (
+    '<div class="fc-warning fc-doubt" role="alert"><b>Outside the data.</b> '
+    "No batches were run near this combination of conditions. Treat these figures as guesses.</div>"
+)
 
 
 def show(view: StudyView) -> None:
     view.predictor  # noqa: B018  Fitted before the columns, so that its progress spans the page.
-    _answer(view)
+    left, right = st.columns([1, 3], gap="medium")
+    with left:
+        _controls(view)
+        _shortcuts(view)
+    with right.container(key="results"):
+        above = st.container()
+        drawn = _curves_to_draw(view)
+        with above:
+            _results(view, *drawn)
     predict_sheet.show(view)
 
 
-@st.fragment
-def _answer(view: StudyView) -> None:
-    controls, results = st.columns([1, 3], gap="medium")
-    with controls.container(gap="xsmall", key="controls"):
-        _controls(view)
-    with results.container(key="results"):
-        readings = readings_at(view.predictor, view.aim, view.conditions)
-        notice = st.empty()
-        if is_outside(view.predictor, view.conditions):
-            notice.warning(
-                "No batches were run near this combination of conditions. Treat these figures as guesses.",
-                icon=":material/warning:",
-            )
-        result_cards(sorted(readings, key=lambda reading: _has_no_aim(view, reading.response)))
-        if unusable := [r.response.caption for r in readings if r.verdict == "not usable"]:
-            st.caption(plain(f"The conditions do not predict {listed(unusable)}. Models says what would help."))
-        _curves(view)
+@st.fragment(key=_RESULTS)
+def _results(view: StudyView, inputs: Sequence[Variable], responses: Sequence[Variable]) -> None:
+    """All that a move of a control changes. It is one element, since the browser goes over the whole page for each."""
+    predictor, aim, conditions = view.predictor, view.aim, view.conditions
+    readings = readings_at(predictor, aim, conditions)
+    parts = [_OUTSIDE] if is_outside(predictor, conditions) else []
+    parts.append(cards_html(sorted(readings, key=lambda reading: _has_no_aim(view, reading.response))))
+    if unusable := [r.response.caption for r in readings if r.verdict == "not usable"]:
+        parts.append(_note(f"The conditions do not predict {listed(unusable)}. Models says what would help."))
+    if inputs and responses:
+        profiles = profiles_at(predictor, conditions, inputs, [v.name for v in responses])
+        parts += [profile_grid(profiles, responses, aim.limits), _note(LEGEND)]
+    st.html(f'<div class="fc-results">{"".join(parts)}</div>')
+
+
+def _note(text: str) -> str:
+    return f'<div class="fc-note">{escape(text)}</div>'
+
+
+def _moved(view: StudyView, name: str, value: float | str) -> None:
+    view.set_conditions({name: value})
+    rerun_only(_RESULTS)
 
 
 def _has_no_aim(view: StudyView, response: Variable) -> bool:
     return response.name not in view.aim.goals and response.name not in view.aim.limits
 
 
+@st.fragment
 def _controls(view: StudyView) -> None:
-    conditions, typed_key = view.conditions, view.key("typed")
-    for title, inputs in (("Settings", view.study.settings), ("Incoming conditions", view.study.givens)):
-        if inputs:
-            st.markdown(f"**{title}**")
-            for variable in inputs:
-                _control(view, variable, conditions[variable.name], st.session_state.get(typed_key, False))
-    with st.container(horizontal=True, gap="xsmall"):
-        places = {"Reset": starting_conditions(view.predictor, view.aim)}
-        places |= {mark.title: mark.at for mark in view.study.marks}
-        if view.picked:
-            places["Picked trade-off"] = dict(view.picked)
+    conditions, typed = view.conditions, st.session_state.get(view.key("typed"), False)
+    with st.container(gap="xsmall", key="controls"):
+        for title, inputs in (("Settings", view.study.settings), ("Incoming conditions", view.study.givens)):
+            if inputs:
+                st.markdown(f"**{title}**")
+                for variable in inputs:
+                    _control(view, variable, conditions[variable.name], typed)
+
+
+def _shortcuts(view: StudyView) -> None:
+    places = {"Reset": starting_conditions(view.predictor, view.aim)}
+    places |= {mark.title: mark.at for mark in view.study.marks}
+    if view.picked:
+        places["Picked trade-off"] = dict(view.picked)
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         for title, place in places.items():
             st.button(plain(title), on_click=view.set_conditions, args=(place,), size="small")
-    st.toggle("Type the values", key=typed_key, persist_state="session")
+        st.toggle("Type the values", key=view.key("typed"), persist_state="session")
 
 
 def _control(view: StudyView, variable: Variable, value: float | str, typed: bool) -> None:
@@ -70,7 +95,7 @@ def _control(view: StudyView, variable: Variable, value: float | str, typed: boo
         st.caption(plain(f"{variable.caption}: fixed at {quantity(variable, value)} in every batch"))
         return
     key = view.key(f"{'typed' if typed else 'at'}-{variable.name}")
-    widget = controlled(key, value, lambda new: view.set_conditions({variable.name: new}))
+    widget = controlled(key, value, partial(_moved, view, variable.name))
     if variable.category:
         st.selectbox(label, variable.levels, **widget)
     elif typed:
@@ -91,23 +116,16 @@ def _varies(variable: Variable) -> bool:
     return len(variable.levels) > 1 if variable.category else variable.low != variable.high
 
 
-def _curves(view: StudyView) -> None:
+def _curves_to_draw(view: StudyView) -> tuple[list[Variable], list[Variable]]:
     aim, reports = view.aim, view.predictor.reports
     inputs = [v for v in (*view.study.settings, *view.study.givens) if _varies(v)]
     responses = [v for v in view.predictor.responses if not v.category and reports[v.name].verdict != "not usable"]
     if not inputs or not responses:
-        return
+        return [], []
     responses.sort(key=lambda v: (v.name not in aim.goals, v.name not in aim.limits))
     if len(inputs) > CURVES_AT_ONCE:
         inputs = by_swing(view.predictor, tuple(inputs), tuple(v.name for v in responses[:CURVES_AT_ONCE]))
-    drawing = st.container(key="profiles")
-    st.caption(
-        "Each curve moves one condition and holds the others. Dot: the current value. Band: 90% of batches. "
-        "Dashed red: a limit. Dotted grey: outside the data."
-    )
-    inputs, responses = _chosen(view, "Conditions drawn", inputs), _chosen(view, "Results drawn", responses)
-    profiles = profiles_at(view.predictor, view.conditions, inputs, [v.name for v in responses])
-    drawing.vega_lite_chart(profile_grid(profiles, responses, aim.limits), alt="Each result against each condition")
+    return _chosen(view, "Conditions drawn", inputs), _chosen(view, "Results drawn", responses)
 
 
 def _chosen(view: StudyView, label: str, variables: Sequence[Variable]) -> list[Variable]:

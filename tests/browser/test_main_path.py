@@ -78,5 +78,7 @@ def test_names_appear_as_typed_on_every_panel(visitor, served_workspace):
     assert visitor.text.count(names[1]) >= 2 and "fixed at 3" in visitor.text
     for panel in ("Predict", "Trade-offs", "Window", "Drivers", "Models", "Monitor"):
         visitor.panel(panel)
-        visitor.page.locator("[data-testid=stVegaLiteChart] .role-mark path").first.wait_for(state="attached")
-        assert not visitor.page.get_by_test_id("stMain").locator("a[href*=example], i, .katex, img").count(), panel
+        drawn = "[data-testid=stVegaLiteChart] .role-mark path, .fc-curves > img"
+        visitor.page.locator(drawn).first.wait_for(state="attached")
+        markup = "a[href*=example], i, .katex, img:not(.fc-curves > img)"
+        assert not visitor.page.get_by_test_id("stMain").locator(markup).count(), panel
