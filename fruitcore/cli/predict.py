@@ -43,7 +43,9 @@ def _predict(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
 
 def _check(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
-    review, table = check(opened, predictor_for(opened), _rows(opened.study, args), progress)
+    predictor, rows = predictor_for(opened), _rows(opened.study, args)
+    # A batch without an id goes by its place in the file.
+    review, table = check(opened, predictor, rows.set_axis(range(1, len(rows) + 1)), progress)
     if not review.windows:
         note("No window is issued, so in_window is blank. Issue one with `fruitcore window STUDY --issue NAME`.")
     if unjudged := int(review.verdicts["as_predicted"].isna().sum()):

@@ -56,6 +56,6 @@ def _as_values(variable: Variable, numbers: np.ndarray) -> np.ndarray | pd.Serie
 
 
 def batch_names(study: Study, rows: pd.DataFrame) -> pd.Series:
-    """Each row's id or, without one, its place among `rows`."""
-    places = pd.Series(np.arange(1, len(rows) + 1), rows.index).astype(str)
-    return rows[column].fillna(places) if (column := study.column("id")) else places
+    """Each row's id or, without one, its number, which is its index: the same whichever other rows are there."""
+    numbers = rows.index.to_series().astype(str)
+    return rows[column].fillna(numbers) if (column := study.column("id")) else numbers
