@@ -13,8 +13,9 @@ import duckdb
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.store import originals, studies
+from fruitcore.store.engine import connect
 from fruitcore.store.log import now
-from fruitcore.store.workspace import NewerFormat, Workspace, connect, format_of
+from fruitcore.store.workspace import NewerFormat, Workspace, format_of
 
 # After a crash, the last commits are in the write-ahead log alone.
 _DATABASE, _WAL = _FILES = ("workspace.duckdb", "workspace.duckdb.wal")

@@ -18,20 +18,14 @@ import filelock
 import platformdirs
 
 from fruitcore.errors import UserError, quoted
+from fruitcore.store.engine import Database as Database
+from fruitcore.store.engine import connect
 
 FORMAT = 1
 """The newest format. schema/N/ holds the SQL that takes a workspace from format N - 1 to N."""
 
-Database = duckdb.DuckDBPyConnection
-
 _SCHEMA = Path(__file__).parent / "schema"
 _WAIT_SECONDS = 600
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "enable_external_access": False,
-    "storage_compatibility_version": "v1.4.0",
-}
 
 
 class NewerFormat(UserError):
@@ -131,31 +125,22 @@ class Workspace:
                 gate.writing = False
                 self.restamp()
 
-    def _connect(self) -> Database:
+    @contextmanager
+    def _connect(self) -> Iterator[Database]:
         if not self.file.exists():
             # Built under another name, so that a crash never leaves half a database.
             draft = self.path / f"{uuid.uuid4().hex}.draft"
             with connect(draft) as db:
                 _upgrade(db, 0)
             draft.replace(self.file)
-        db = connect(self.file)
-        try:
-            _upgrade(db, format_of(db, self.path))
-        except UserError:
-            db.execute("PRAGMA disable_checkpoint_on_shutdown").close()
-            raise
-        return db
-
-
-def connect(file: Path) -> Database:
-    try:
-        # The progress bar would write to standard output, which carries a command's results.
-        return duckdb.connect(file, config=_CONFIG).execute("SET enable_progress_bar = false")
-    except duckdb.Error as error:
-        raise UserError(
-            f"{quoted(file)} cannot be opened. Close any program that has it open; if a newer Fruitcore wrote it, "
-            f"upgrade; if it is damaged, restore a backup. ({str(error).splitlines()[0]})"
-        ) from None
+        with connect(self.file) as db:
+            try:
+                _upgrade(db, format_of(db, self.path))
+            except UserError:
+                # Not even its write-ahead log is folded into a file that this version must leave alone.
+                db.execute("PRAGMA disable_checkpoint_on_shutdown")
+                raise
+            yield db
 
 
 def format_of(db: Database, place: object) -> int:

@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -109,3 +110,16 @@ def test_a_workspace_of_each_format_opens_whole(version, workspace, tmp_path):
     assert open_set(workspace, "dates").varieties == ["amber", "black"]
     add_more = table("batch,temp (°C),minutes,hmf,moisture\nB99,70,200,2,12\n")
     assert import_table(opened, add_more).plan.counts["added"] == 1
+
+
+def test_a_connection_reaches_no_file_outside_the_workspace(tmp_path):
+    (outside := tmp_path / "workspace's neighbour.txt").write_text("private")
+    with Workspace(tmp_path / "workspace's").read() as db, pytest.raises(duckdb.PermissionException):
+        db.execute("FROM read_text(?)", [str(outside)])
+
+
+def test_the_file_is_at_rest_between_connections(dryer, workspace):
+    add(dryer, 0)
+    assert not list(workspace.path.glob("*.wal"))
+    assert in_another_process("add(dryer, 100)").wait() == 0
+    assert len(open_study(workspace, "dryer").rows) == 22
