@@ -10,9 +10,11 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.crossover import Crossover
 from pymoo.core.mutation import Mutation
 from pymoo.core.problem import Problem
+from pymoo.core.survival import Survival
 from pymoo.operators.crossover.sbx import SBX
 from pymoo.operators.mutation.pm import PM
 from pymoo.operators.selection.tournament import TournamentSelection
+from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 
 from fruitcore.optimise.search import Search
 from fruitcore.progress import Progress, silent
@@ -64,13 +66,7 @@ def pareto_search(evaluate: Evaluate, known: np.ndarray, search: Search, progres
     unit = np.vstack([known, sample]) if search.sample else sample
     first = Trials(unit, *evaluate(unit))
     problem = _Remembering(evaluate, first)
-    algorithm = NSGA2(
-        pop_size=search.population,
-        sampling=_parents(first, search.population),
-        selection=TournamentSelection(func_comp=_tournament),
-        eliminate_duplicates=False,
-        **_operators(search),
-    )
+    algorithm = _Ordered(pop_size=search.population, sampling=_parents(first, search.population), **_operators(search))
     generations = search.generations_for(known.shape[1])
     algorithm.setup(problem, termination=("n_gen", generations), seed=search.seed)
     for generation in range(generations):
@@ -115,11 +111,35 @@ def _parents(trials: Trials, count: int) -> np.ndarray:
     return np.vstack([best, next_best[len(best) : count]])
 
 
-def _tournament(pop: Any, pairs: np.ndarray, **_: Any) -> np.ndarray:
-    """NSGA-II's comparison for all pairs at once; pymoo's own loops over them, at a third of a generation's time."""
-    rank, crowding = (np.array([one.data.get(key) or 0 for one in pop]) for key in ("rank", "crowding"))
-    place = np.argsort(np.lexsort((-crowding, rank, pop.get("CV")[:, 0])))
-    return np.where(place[pairs[:, :1]] < place[pairs[:, 1:]], pairs[:, :1], pairs[:, 1:])
+class _BestFirst(Survival):
+    """NSGA-II's survival, by violation, rank and crowding, for the whole population at once and leaving it in order.
+
+    pymoo's own visits each individual several times, which takes longer than evaluating it.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(filter_infeasible=False)
+
+    def _do(self, problem: Problem, pop: Any, *args: Any, n_survive: int, **kwargs: Any) -> Any:
+        costs, violation = np.array([one.F for one in pop]), np.array([one.G[0] for one in pop]).clip(0)
+        rank, crowding, feasible = np.zeros(len(pop)), np.zeros(len(pop)), np.flatnonzero(violation == 0)
+        if len(feasible):
+            rank[feasible] = moocore.pareto_rank(costs[feasible])
+            for level in np.unique(np.sort(rank[feasible])[:n_survive]):
+                front = feasible[rank[feasible] == level]
+                crowding[front] = calc_crowding_distance(costs[front]) if len(front) > 2 else np.inf
+        return pop[np.lexsort((-crowding, rank, violation))[:n_survive]]
+
+
+class _Ordered(NSGA2):
+    """Over a population in order, a tournament goes to the earlier individual, and the best is the first."""
+
+    def __init__(self, **options: Any) -> None:
+        selection = TournamentSelection(func_comp=lambda pop, pairs, **_: pairs.min(axis=1, keepdims=True))
+        super().__init__(survival=_BestFirst(), selection=selection, eliminate_duplicates=False, **options)
+
+    def _set_optimum(self, **_: Any) -> None:
+        self.opt = self.pop[:1]
 
 
 def _spread(costs: np.ndarray, most: int) -> np.ndarray:

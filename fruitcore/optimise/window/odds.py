@@ -37,6 +37,7 @@ class Odds:
         self.predictor, self.limits = predictor, limits
         self.gauge = Gauge(predictor, limits)
         self._sides = self.gauge.sides
+        self._guided: dict[bytes, np.ndarray] = {}
 
     @cached_property
     def worlds(self) -> Worlds:
@@ -47,7 +48,13 @@ class Odds:
         return self.guides(points)[:, 0]
 
     def guides(self, points: np.ndarray) -> np.ndarray:
-        """`guide`, then a column for each side of each limit."""
+        """`guide`, then a column for each side of each limit. A search comes back to half of its points."""
+        keys = [point.tobytes() for point in points]
+        if new := {key: i for i, key in enumerate(keys) if key not in self._guided}:
+            self._guided.update(zip(new, self._guides(points[list(new.values())]), strict=True))
+        return np.array([self._guided[key] for key in keys])
+
+    def _guides(self, points: np.ndarray) -> np.ndarray:
         margins = self.gauge.margins(points)
         shrink = 1 - noise_ratio(margins.dof, ndtr(-_CAUTION))[self._sides.owner]
         sides = margins.sides - np.hypot(_CAUTION * _MISFIT * self.doubt(margins), shrink * margins.sides)
