@@ -15,6 +15,8 @@ from fruitcore.threads import one_blas_thread
 
 # The number of predictions that one explanation may ask for. A count, not a time, so that results repeat.
 _BUDGET = 80_000
+# Explained rows times background rows. Beyond it, values move by a few hundredths of the model's own error.
+_MOST_MEETINGS = 3200
 _MOST_PAIRED = 8
 
 
@@ -84,7 +86,8 @@ def effects_of(predictor: Predictor, name: str) -> Effects:
     cost = 2 ** len(inputs) if len(inputs) <= 4 else 2 * len(inputs)
     budget = _budget(predictor, name)
     points = _sample(predictor, int(np.clip(budget // (8 * cost), 100, 200)))
-    values = _values(model, points, _sample(predictor, int(np.clip(budget // (len(points) * cost), 4, 200))))
+    background = _sample(predictor, max(4, min(budget // cost, _MOST_MEETINGS) // len(points)))
+    values = (exact_values if len(inputs) <= 4 else sampled_values)(model, points, background)
     # Against the rows themselves an input's effects average zero, so any offset is the smaller background's error.
     values -= values.mean(axis=0)
     response, report = predictor.study[name], predictor.reports[name]
@@ -119,10 +122,6 @@ def pairs_of(predictor: Predictor, effects: Effects) -> list[Pair]:
 def _budget(predictor: Predictor, name: str) -> int:
     """Less for a result derived from many, each of whose predictions runs all their models."""
     return 2 * _BUDGET // max(2, len(predictor.sources([name])))
-
-
-def _values(model: Model, points: np.ndarray, background: np.ndarray) -> np.ndarray:
-    return (exact_values if points.shape[1] <= 4 else sampled_values)(model, points, background)
 
 
 def _sample(predictor: Predictor, count: int) -> np.ndarray:

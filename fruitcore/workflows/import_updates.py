@@ -87,7 +87,7 @@ def changed_cells(
     """A blank changes nothing, and neither does a value that was corrected by hand; the rows of those come second."""
     rows = np.flatnonzero(known >= 0)
     parts = []
-    for name in names:
+    for name in names if len(rows) else ():
         new, old = cells[name].iloc[rows], stored[name].iloc[known[rows]]
         # A file that comes again must not take back what later ones changed.
         changed = new.notna().to_numpy() & differs(new, old) & (old.isna().to_numpy() | (not held.seen))
