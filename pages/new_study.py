@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from fruitcore.study.variable import Role
 from fruitcore.tables.table import Table
 from fruitcore.tables.understood import Understood
 from fruitcore.workflows.drafts import MODELLED, Entry, check_plannable, declared, proposed_entries
@@ -13,13 +14,14 @@ from fruitcore.workflows.importing import create_from_table, preview_new
 from fruitcore.workflows.studies import create_study, free_name
 from pages.kit import entries as controls
 from pages.kit.cells import table_as_read
+from pages.kit.findings import show_findings
 from pages.kit.session import controlled, open_page, study_path, workspace
 from pages.kit.show import plain_errors
 from pages.kit.text import plain
 from pages.kit.upload import clear_input, show_notices, table_input, understood_input
-from pages.panels.batches.upload import show_findings
 
 _KEY = "new-study"
+_EXAMPLE_NAMES = {1: "e.g. Temperature", 2: "e.g. Time", 3: "e.g. Energy", 4: "e.g. Moisture"}
 _WAYS = ("From a table of batches", "No batches yet")
 
 
@@ -116,13 +118,8 @@ def _by_hand() -> None:
     st.markdown(
         "Say what you can set and what you will measure. The study then offers a run sheet for its first batches."
     )
-    blank = [
-        Entry("Batch", "id"),
-        Entry("", "setting"),
-        Entry("", "setting"),
-        Entry("", "response"),
-        Entry("", "response"),
-    ]
+    roles: list[Role] = ["setting", "setting", "response", "response"]
+    blank = [Entry(name="Batch", role="id"), *(Entry(name="", role=role) for role in roles)]
     draft = st.session_state.setdefault("hand-draft", {"entries": blank, "title": ""})
     entries = draft["entries"]
     titles = {
@@ -135,9 +132,7 @@ def _by_hand() -> None:
         "Highest": 0.9,
     }
     for row, cells in controls.rows(entries, "by-hand", titles):
-        row.text(
-            cells[0], "name", "name", {"setting": "Temperature", "response": "Energy"}.get(row.entry.role or "", "")
-        )
+        row.text(cells[0], "name", "name", _EXAMPLE_NAMES.get(row.position, ""))
         row.role(cells[1])
         row.kind(cells[3])
         if row.entry.role in MODELLED and row.entry.category:
@@ -150,7 +145,7 @@ def _by_hand() -> None:
                 row.number(cells[5], "low", "lowest")
                 row.number(cells[6], "high", "highest")
     st.caption("Lowest and highest are the range to try for a setting, and the limits for a result.")
-    st.button("Add a column", icon=":material/add:", on_click=entries.append, args=(Entry("", "setting"),))
+    st.button("Add a column", icon=":material/add:", on_click=entries.append, args=(Entry(name="", role="setting"),))
     named = _named(draft, "title-by-hand")
     if st.button("Create the study", type="primary", icon=":material/arrow_forward:"):
         study = declared([entry for entry in entries if entry.name], **named)

@@ -1,11 +1,13 @@
 """Photo check: train on a folder of photos per variety, then check incoming lots."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from fruitcore.photos.backbones import DINO, RESNET, WeightsMissing, install_from
 from fruitcore.workflows.photos.sets import PhotoSet, find_set, list_sets
+from pages.kit.lazy import lazy_tabs
 from pages.kit.session import controlled, workspace
 from pages.kit.show import plain_errors
 from pages.kit.text import listed, plain
@@ -89,11 +91,8 @@ def _trained(photo_set: PhotoSet) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.warning("The photos or labels have changed since the model was trained.", icon=":material/history:")
                 background.train_button("Train again", photo_set)
-    tabs = st.tabs(list(_PANELS), key="photo_panel", on_change="rerun", bind="query-params")
-    for tab, panel in zip(tabs, _PANELS.values(), strict=True):
-        if tab.open:
-            with tab, plain_errors():
-                panel(photo_set)
+    panels = {title: partial(panel, photo_set) for title, panel in _PANELS.items()}
+    lazy_tabs(panels, "photo_panel", bind="query-params")
 
 
 def _untrained(photo_set: PhotoSet) -> None:

@@ -27,8 +27,9 @@ _AIM_OPTIONS = {
 }
 
 
-def note(text: str) -> None:
-    print(text, file=sys.stderr)
+def note(*texts: str) -> None:
+    for text in filter(None, texts):
+        print(text, file=sys.stderr)
 
 
 _last_shown = time.monotonic()

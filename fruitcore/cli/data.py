@@ -1,12 +1,12 @@
 """The commands that bring batches in and list them: studies, read, create, import and rows."""
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from fruitcore.cli.common import Commands, add_aim_options, aimed, note
+from fruitcore.cli.files import add_file_arguments, table_from
 from fruitcore.errors import UserError, quoted
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.study import Study
@@ -14,9 +14,6 @@ from fruitcore.study.variable import Role
 from fruitcore.tables.findings import in_words
 from fruitcore.tables.matching import find_column
 from fruitcore.tables.proposal import variable_for
-from fruitcore.tables.read import read_file
-from fruitcore.tables.reading import Reading
-from fruitcore.tables.table import Table
 from fruitcore.tables.understood import understand
 from fruitcore.workflows.batches import batch_table
 from fruitcore.workflows.import_plan import Options, Plan
@@ -69,27 +66,8 @@ def register(commands: Commands) -> None:
     rows.set_defaults(run=lambda args, workspace: batch_table(open_study(workspace, args.study), args.all))
 
 
-def add_file_arguments(parser: argparse.ArgumentParser) -> None:
-    """FILE, and the options that answer what a file leaves open. `table_from` reads them."""
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, XLSX, XLS or ODS")
-    parser.add_argument("--sheet", metavar="NAME", help="default: the first that holds a table")
-    parser.add_argument("--table", type=int, metavar="N", help="which of several tables on the sheet")
-    parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read 03/04/2026")
-    parser.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="how to read 1,234: . or ,")
-    parser.add_argument("--encoding", metavar="NAME", help="such as cp1252, cp1256 or gb18030")
-
-
-def table_from(args: argparse.Namespace) -> Table:
-    return read_file(args.file, Reading(args.sheet, args.table, args.encoding, args.decimal, args.date_order))
-
-
 def _add_skip(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--skip-rejected", action="store_true", help="store the good rows of a file that has bad ones")
-
-
-def _notes(texts: Iterable[str]) -> None:
-    for text in filter(None, texts):
-        note(text)
 
 
 def _studies(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
@@ -99,7 +77,7 @@ def _studies(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
 
 def _read(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     understood = understand(table_from(args))
-    _notes([*understood.notices, in_words(understood.problems)])
+    note(*understood.notices, in_words(understood.problems))
     return understood.rows
 
 
@@ -152,5 +130,5 @@ def _import(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame | No
 
 def _report(plan: Plan, start: str) -> None:
     doubts = in_words(plan.doubts)
-    _notes([*plan.notices, doubts and f"Kept, but worth a second look:\n{doubts}", in_words(plan.problems)])
+    note(*plan.notices, doubts and f"Kept, but worth a second look:\n{doubts}", in_words(plan.problems))
     note(f"{start}: {plan.summary}.")

@@ -49,8 +49,7 @@ def _explain(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
     predictor = predictor_for(opened)
     responses, notices = explaining.explainable(predictor, args.response)
-    for notice in notices + explaining.entanglements(predictor.study, predictor.points):
-        note(notice)
+    note(*notices, *explaining.entanglements(predictor.study, predictor.points))
     if args.batch is not None:
         return explaining.batch_table(
             predictor, responses, explaining.find_batch(opened.study, opened.rows, args.batch)
@@ -71,8 +70,7 @@ def _surface(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
         table, notices = surfaces.optimal_ranges(predictor, opened.rows, study.aim.goals, args.within, names, progress)
     if table.empty:
         raise UserError(" ".join(notices))
-    for notice in notices:
-        note(notice)
+    note(*notices)
     return table
 
 

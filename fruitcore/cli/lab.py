@@ -1,4 +1,4 @@
-"""The commands for lab sheets, rankings, soft sensors and papers. Each imports its work only when it runs."""
+"""`fruitcore lab`. It imports its work only when it runs, so that other commands start sooner."""
 
 import argparse
 from collections.abc import Sequence
@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from fruitcore.cli.common import Commands, add_aim_options, aimed, assignments, note, note_source, progress
-from fruitcore.cli.data import add_file_arguments, table_from
+from fruitcore.cli.common import Commands, note
+from fruitcore.cli.files import add_file_arguments, table_from
 from fruitcore.errors import UserError, quoted
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.lab import DRY_ENOUGH, REFERENCE_RATE
-from fruitcore.tables.conform import rows_for
 from fruitcore.tables.matching import find_column
 from fruitcore.tables.table import Table
 from fruitcore.workflows.lab.calculators import TITLES
@@ -23,26 +22,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    _register_lab(commands.add_parser("lab", help="compute results from a lab's readings; stores nothing"))
-
-    rank = commands.add_parser("rank", help="rank a study's candidates, such as varieties")
-    rank.add_argument("study", metavar="STUDY")
-    rank.add_argument("--weight", action="append", default=[], metavar="R=W", help="a goal's weight (default 1)")
-    add_aim_options(rank, ("min", "max", "target", "limit"))
-    rank.set_defaults(run=_rank)
-
-    sensor = commands.add_parser("sensor", help="estimate a result from lab values, with a study's soft sensor")
-    sensor.add_argument("study", metavar="STUDY")
-    add_file_arguments(sensor)
-    sensor.add_argument("--sensor", type=int, default=1, metavar="N", help="which of the study's sensors (default 1)")
-    sensor.set_defaults(run=_sensor)
-
-    paper = commands.add_parser("paper", help="an example's paper: each claim beside what we compute")
-    paper.add_argument("study", metavar="STUDY")
-    paper.set_defaults(run=_paper)
-
-
-def _register_lab(lab: argparse.ArgumentParser) -> None:
+    lab = commands.add_parser("lab", help="compute results from a lab's readings; stores nothing")
     calculations = lab.add_subparsers(required=True, metavar="CALCULATION", dest="calculation")
     parsers = {name: calculations.add_parser(name, help=title.lower()) for name, title in TITLES.items()}
     losses = parsers.pop("losses")
@@ -111,39 +91,5 @@ def _losses(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
 
 
 def _told(results: "Results") -> pd.DataFrame:
-    for notice in results.notices:
-        note(notice)
+    note(*results.notices)
     return results.table
-
-
-def _rank(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
-    from fruitcore.workflows.rankings import headline, ranking_of
-
-    opened = open_study(workspace, args.study)
-    weights = {name: w for name, w in assignments(opened.study, args.weight).items() if isinstance(w, float)}
-    ranking = ranking_of(opened, aimed(opened.study, args).aim, weights)
-    note_source(opened)
-    note(headline(ranking))
-    if ranking.unranked:
-        note(f"Not ranked, for lack of a result for some goal: {quoted(ranking.unranked)}.")
-    return ranking.table
-
-
-def _sensor(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
-    from fruitcore.workflows.sensing import sensor_of, soft_sensor
-
-    opened = open_study(workspace, args.study)
-    sensor = sensor_of(opened.study, args.sensor)
-    read = rows_for(table_from(args), opened.study.for_sensor(sensor))
-    note_source(opened)
-    for notice in read.notices:
-        note(notice)
-    return soft_sensor(opened, sensor, progress).table(read.rows)
-
-
-def _paper(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
-    from fruitcore.papers.check import check_table
-    from fruitcore.workflows.papers import example_checks, paper_of
-
-    opened = open_study(workspace, args.study)
-    return check_table([*paper_of(opened).printed_checks(), *example_checks(opened, progress)])

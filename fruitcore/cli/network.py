@@ -16,6 +16,7 @@ from fruitcore.models.network.trial import SPLITS, examples_of, run_trial
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.study import Sensor, Study
 from fruitcore.workflows import network_lab
+from fruitcore.workflows.sensing import sensor_of
 from fruitcore.workflows.studies import open_study
 
 
@@ -82,8 +83,6 @@ def _network(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
 def _sensor(study: Study, args: argparse.Namespace) -> Sensor | None:
     if args.sensor is None:
         return None
-    if not 1 <= args.sensor <= len(study.sensors):
-        raise UserError(f"{quoted(study.name)} has {len(study.sensors)} soft sensor(s), so no number {args.sensor}.")
     if args.adopt:
         raise UserError("A soft sensor's design is declared with the sensor. Leave out --adopt.")
-    return study.sensors[args.sensor - 1]
+    return sensor_of(study, args.sensor)

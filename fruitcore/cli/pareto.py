@@ -22,6 +22,5 @@ def _pareto(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
     aim = aimed(opened.study, args).aim
     front = find_front(predictor_for(opened), aim)
-    for notice in notices(front):
-        note(notice)
+    note(*notices(front))
     return front.table

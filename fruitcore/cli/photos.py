@@ -51,12 +51,12 @@ def _train(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     _install_weights(args.weights)
     with files_at(args.folder) as files:
         photo_set = add_photos(workspace, args.name, files, part_of(progress, 0, 0.2), replace=not args.add)
-    note("\n".join([*photo_set.skipped, photo_set.summary]))
+    note(*photo_set.skipped, photo_set.summary)
     photo_set = train(photo_set, args.method, part_of(progress, 0.2, 1), use=not args.keep)
     if args.keep:
         photo_set = keep(photo_set, args.method, args.keep, progress)
     report = photo_set.model.report
-    note("\n".join([headline(report), *cautions(report)]))
+    note(headline(report), *cautions(report))
     return report.table()
 
 
@@ -72,8 +72,7 @@ def _classify(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
         note("The set's photos or labels have changed since this model was trained.")
     with files_at(args.folder) as files:
         lot = classify(photo_set, files, progress)
-    for skipped in lot.skipped:
-        note(str(skipped))
+    note(*map(str, lot.skipped))
     if declared:
         finding = lot.check(declared)
         note(f"The lot is {finding.status}. {finding.text}")

@@ -5,10 +5,8 @@ import argparse
 import pandas as pd
 
 from fruitcore.cli.common import Commands, note, predictor_for, progress
-from fruitcore.cli.data import add_file_arguments, table_from
+from fruitcore.cli.files import add_file_arguments, rows_from
 from fruitcore.store.workspace import Workspace
-from fruitcore.study.study import Study
-from fruitcore.tables.conform import rows_for
 from fruitcore.workflows.monitoring import check
 from fruitcore.workflows.predicting import cautions, prediction_table
 from fruitcore.workflows.studies import open_study
@@ -25,25 +23,17 @@ def register(commands: Commands) -> None:
     checker.add_argument("--by-lot", action="store_true", help="print the pass/fail record per lot instead")
 
 
-def _rows(study: Study, args: argparse.Namespace) -> pd.DataFrame:
-    read = rows_for(table_from(args), study)
-    for notice in read.notices:
-        note(notice)
-    return read.rows
-
-
 def _predict(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
-    rows, predictor = _rows(opened.study, args), predictor_for(opened)
+    rows, predictor = rows_from(args, opened.study), predictor_for(opened)
     table = prediction_table(predictor, rows)
-    for caution in cautions(predictor):
-        note(caution)
+    note(*cautions(predictor))
     return table
 
 
 def _check(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
-    predictor, rows = predictor_for(opened), _rows(opened.study, args)
+    predictor, rows = predictor_for(opened), rows_from(args, opened.study)
     # A batch without an id goes by its place in the file.
     review, table = check(opened, predictor, rows.set_axis(range(1, len(rows) + 1)), progress)
     if not review.windows:

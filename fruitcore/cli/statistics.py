@@ -9,7 +9,8 @@ from fruitcore.explain.correlation import pearson
 from fruitcore.explain.descriptives import describe
 from fruitcore.explain.letters import TESTS
 from fruitcore.store.workspace import Workspace
-from fruitcore.workflows.comparing import compare, correlation_table, numeric_variables, outlier_table
+from fruitcore.workflows.comparing import compare
+from fruitcore.workflows.screening import correlation_table, numeric_variables, outlier_table
 from fruitcore.workflows.studies import open_study
 
 

@@ -64,8 +64,7 @@ def _window(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
         refused = [f"{row.title}: {row.found.message}" for row in table if isinstance(row.found, NoWindow)]
         if not (records := drafts_by_fruit(opened, table, args.issue or "")):
             raise UserError("\n".join(refused))
-        for text in refused:
-            note(text)
+        note(*refused)
     else:
         if isinstance(found := find_window(predictor, aim, near), NoWindow):
             raise UserError(found.message)
@@ -73,8 +72,7 @@ def _window(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
         note(promise(found))
         if moved := {name: found.setpoint[name] for name in near if found.setpoint[name] != near[name]}:
             note(f"To leave room inside the window, the setpoint backs off to {held_text(opened.study, moved)}.")
-    for text in dict.fromkeys(text for record in records for text in cautions(record.window)):
-        note(text)
+    note(*dict.fromkeys(text for record in records for text in cautions(record.window)))
     if args.issue:
         for old in issuing.would_supersede(issuing.issued_windows(opened), records, not args.keep_others):
             note(f"This supersedes {quoted(old.title)}.")

@@ -63,3 +63,7 @@ def limit_signs(limit: Limit) -> str:
     if limit.low is not None and limit.high is not None:
         return f"{exact(limit.low)} to {exact(limit.high)}"
     return f"≥ {exact(limit.low)}" if limit.low is not None else f"≤ {exact(limit.ends[1])}"
+
+
+def p_words(p: float) -> str:
+    return "–" if math.isnan(p) else "<\u00a00.001" if p < 0.001 else f"{p:.3f}"

@@ -26,10 +26,12 @@ class Recipe(Declaration):
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
 
 
-class Variable(Declaration):
-    name: str = Field(min_length=1)
+class Description(Declaration):
+    """What a study says about a column, finished or not."""
+
+    name: str
     """The header as the plant types it. The command line and exports use it."""
-    role: Role
+    role: Role | None
     label: str = ""
     """What pages call it, without the unit. Defaults to the name."""
     unit: str = ""
@@ -50,6 +52,20 @@ class Variable(Declaration):
     """What one unit of this response costs, in the study's currency."""
     aliases: tuple[str, ...] = ()
     """Other headers that mean this variable."""
+
+    @property
+    def caption(self) -> str:
+        return self.label or self.name
+
+    @property
+    def title(self) -> str:
+        """The caption with its unit, for axes and table headers."""
+        return f"{self.caption} ({self.unit})" if self.unit else self.caption
+
+
+class Variable(Description):
+    name: str = Field(min_length=1)
+    role: Role
     rule: Rule | None = None
     recipe: Recipe | None = None
     """This response's model, where it differs from the study's."""
@@ -65,15 +81,6 @@ class Variable(Declaration):
         if self.rule and (self.role != "response" or self.category):
             raise UserError(f"{quoted(self.name)} has a rule, which only a numeric response can have.")
         return self
-
-    @property
-    def caption(self) -> str:
-        return self.label or self.name
-
-    @property
-    def title(self) -> str:
-        """The caption with its unit, for axes and table headers."""
-        return f"{self.caption} ({self.unit})" if self.unit else self.caption
 
     def level_index(self, level: str) -> int:
         """Where `level` stands among the levels, whatever its case or spacing."""

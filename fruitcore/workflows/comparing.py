@@ -1,4 +1,4 @@
-"""Statistics of a study's batches themselves, with no model: groups compared, summaries and outliers."""
+"""Whether groups of batches differ, by the batches themselves and with no model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +9,12 @@ import pandas as pd
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.explain.anova import MOST_LEVELS, Anova, anova
-from fruitcore.explain.correlation import Correlations
-from fruitcore.explain.descriptives import outliers
 from fruitcore.explain.letters import lettered
-from fruitcore.study.digits import exact, number
+from fruitcore.study.digits import exact, number, p_words
 from fruitcore.study.points import batch_names
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
-
-_MOST_NUMERIC_LEVELS = 12
+from fruitcore.workflows.screening import MOST_NUMERIC_LEVELS, numeric_variables
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +35,6 @@ class Comparison:
         return lettered(self.anova.means[factor], test, alpha)
 
 
-def numeric_variables(study: Study) -> list[Variable]:
-    """Responses first."""
-    return [v for v in (*study.responses, *study.inputs) if not v.category]
-
-
 def factors(study: Study, rows: pd.DataFrame) -> list[Variable]:
     """What the batches can be grouped by, natural groups first."""
     distinct = {v: rows[v.name].nunique() for v in study.variables if v.role != "id"}
@@ -58,7 +50,7 @@ def groups_of(column: pd.Series) -> pd.Series:
         return column.dt.to_period(period).astype("category").cat.rename_categories(str)
     if column.dtype.kind != "f":
         return column
-    if column.nunique() <= _MOST_NUMERIC_LEVELS:
+    if column.nunique() <= MOST_NUMERIC_LEVELS:
         return column.astype("category").cat.rename_categories(exact)
     edges = np.unique(column.quantile([0, 0.25, 0.5, 0.75, 1]))
     words = [number(edge, np.diff(edges).min()) for edge in edges]
@@ -85,22 +77,6 @@ def compare(study: Study, rows: pd.DataFrame, name: str, by: Sequence[str], *, i
     return Comparison(values, groups, anova(values, groups, interactions=interactions), False)
 
 
-def outlier_table(study: Study, rows: pd.DataFrame, reach: float = 1.5) -> pd.DataFrame:
-    """Values beyond `reach` interquartile ranges. A setting with few levels was chosen, so it has no outliers."""
-    if not 0 < reach < np.inf:
-        raise UserError(f"{reach:g} interquartile ranges make no fence. Use a number above 0, such as 1.5.")
-    names = [
-        v.name for v in numeric_variables(study) if v.role != "setting" or rows[v.name].nunique() > _MOST_NUMERIC_LEVELS
-    ]
-    found = outliers(rows[names], reach)
-    found.insert(0, "batch", batch_names(study, rows).loc[found.index])
-    return found.reset_index(drop=True)
-
-
-def p_words(p: float) -> str:
-    return "–" if np.isnan(p) else "<\u00a00.001" if p < 0.001 else f"{p:.3f}"
-
-
 def verdict_words(found: Comparison, variable: Variable, factor: Variable, alpha: float) -> str:
     """Of the first factor."""
     p = found.anova.table["p"].iloc[0]
@@ -121,31 +97,6 @@ def anova_words(study: Study, found: Comparison) -> pd.DataFrame:
             "Mean square": table["mean_square"].map(number),
         }
     )
-
-
-def summary_words(study: Study, summary: pd.DataFrame) -> pd.DataFrame:
-    places = {"Mean": "mean", "SD": "sd", "Least": "min", "Median": "median", "Most": "max"}
-    rows = [
-        {"Column": study[row["name"]].title}
-        | {title: number(row[key], row["sd"] / 10 if row["sd"] > 0 else None) for title, key in places.items()}
-        | {
-            "Values": f"{row['n']:,}",
-            "Skewness": number(row["skewness"], 0.1),
-            "Kurtosis": number(row["kurtosis"], 0.1),
-        }
-        | {"Normality p": p_words(row["normality_p"])}
-        for row in summary.to_dict("records")
-    ]
-    return pd.DataFrame(rows)
-
-
-def correlation_marks(found: Correlations) -> pd.DataFrame:
-    starred = (found.p < 0.05) & ~np.eye(len(found.p), dtype=bool)
-    return found.r.map("{:z.2f}".format) + starred.map({True: "*", False: ""}.get)
-
-
-def correlation_table(found: Correlations) -> pd.DataFrame:
-    return found.r.rename_axis("name").reset_index(allow_duplicates=True)
 
 
 def letter_words(found: Comparison, letters: pd.DataFrame, variable: Variable) -> pd.DataFrame:

@@ -1,14 +1,14 @@
 """A study while someone is filling it in: a flat entry for each column, which need not make sense until it is saved."""
 
 import textwrap
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.study.aim import Aim, Goal, Limit
 from fruitcore.study.digits import exact
 from fruitcore.study.study import Study
-from fruitcore.study.variable import Role, Variable
+from fruitcore.study.variable import Description, Variable
 from fruitcore.tables.cells import as_numbers, as_text
 from fruitcore.tables.proposal import propose, variable_for
 from fruitcore.tables.read import table_of
@@ -19,22 +19,7 @@ from fruitcore.workflows.studies import OpenStudy
 MODELLED = ("setting", "given", "response")
 
 
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    role: Role | None
-    label: str = ""
-    unit: str = ""
-    sheet_unit: str = ""
-    category: bool = False
-    levels: tuple[str, ...] = ()
-    low: float | None = None
-    high: float | None = None
-    step: float | None = None
-    hold: float | None = None
-    today: float | str | None = None
-    price: float | None = None
-    aliases: tuple[str, ...] = ()
+class Entry(Description):
     goal: Goal | None = None
     at_least: float | None = None
     at_most: float | None = None
@@ -45,44 +30,47 @@ class Entry:
     typical: float = 0
     derived: bool = False
 
-    def changed(self, **changes: Any) -> "Entry":
+    def unchecked(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def changed(self, **changes: Any) -> Self:
         """Ranges and setpoints do not outlast a change of kind; a setting and a given may trade places."""
-        after = replace(self, **changes)
+        after = self.unchecked(**changes)
         if "unit" in changes:
             first = self.sheet_unit or self.unit
-            after = replace(after, sheet_unit="" if first == after.unit else first)
+            after = after.unchecked(sheet_unit="" if first == after.unit else first)
         if after.category != self.category or (
             {self.role, after.role} != {"setting", "given"} and after.role != self.role
         ):
-            return replace(after, levels=(), low=None, high=None, step=None, hold=None, today=None)
+            return after.unchecked(levels=(), low=None, high=None, step=None, hold=None, today=None)
         return after
 
 
-_SHARED = [field.name for field in fields(Entry) if field.name in Variable.model_fields]
+def _described(column: Description) -> dict[str, Any]:
+    return {name: getattr(column, name) for name in Description.model_fields}
 
 
 def proposed_entries(table: Table) -> list[Entry]:
-    return [replace(_from_column(table, p.header), role=p.role, reason=p.reason, goal=p.goal) for p in propose(table)]
+    return [_from_column(table, p.header).unchecked(role=p.role, reason=p.reason, goal=p.goal) for p in propose(table)]
 
 
 def _from_column(table: Table, name: str) -> Entry:
     entry = _from_variable(variable_for(table, name, "response"))
     if entry.category:
         seen = ", ".join(as_levels(table.parse(name, "text").values[:2000]).dropna().unique()[:9])
-        return replace(entry, hint=textwrap.shorten(seen, 26, placeholder=" …"))
+        return entry.unchecked(hint=textwrap.shorten(seen, 26, placeholder=" …"))
     values = as_numbers(table.parse(name, "number").values)
     if not values.count():
-        return replace(entry, hint="no values yet")
+        return entry.unchecked(hint="no values yet")
     low, high = (exact(float(f"{end:.4g}") if end % 1 else end) for end in (values.min(), values.max()))
-    return replace(
-        entry,
+    return entry.unchecked(
         hint=f"always {low}" if values.nunique() == 1 else f"{low} to {high}",
         typical=float(f"{values.median():.3g}"),
     )
 
 
 def _from_variable(variable: Variable) -> Entry:
-    return Entry(**{name: getattr(variable, name) for name in _SHARED}, derived=variable.rule is not None)
+    return Entry(**_described(variable), derived=variable.rule is not None)
 
 
 def study_entries(opened: OpenStudy) -> list[Entry]:
@@ -96,10 +84,10 @@ def study_entries(opened: OpenStudy) -> list[Entry]:
     entries = []
     for variable in study.variables:
         seen, limit = _from_column(table, variable.name), study.aim.limits.get(variable.name, Limit())
-        entry = replace(_from_variable(variable), hint=seen.hint, typical=seen.typical)
-        entry = entry if variable.role in MODELLED else replace(entry, category=seen.category)
-        entries.append(replace(entry, goal=study.aim.goals.get(variable.name), at_least=limit.low, at_most=limit.high))
-    return entries + [replace(_from_column(table, name), role=None) for name in book.others]
+        entry = _from_variable(variable).unchecked(hint=seen.hint, typical=seen.typical)
+        entry = entry if variable.role in MODELLED else entry.unchecked(category=seen.category)
+        entries.append(entry.unchecked(goal=study.aim.goals.get(variable.name), at_least=limit.low, at_most=limit.high))
+    return entries + [_from_column(table, name).unchecked(role=None) for name in book.others]
 
 
 def declared(entries: list[Entry], base: Study | None = None, **details: Any) -> Study:
@@ -125,7 +113,7 @@ def declared(entries: list[Entry], base: Study | None = None, **details: Any) ->
 
 
 def _variable(entry: Entry, earlier: Variable | None) -> Variable:
-    values = {name: getattr(entry, name) for name in _SHARED} | {"name": entry.name.strip()}
+    values = _described(entry) | {"name": entry.name.strip()}
     if not values["name"]:
         raise UserError("A column has no name. Name it, or set its role to Ignore.")
     if entry.role not in MODELLED:

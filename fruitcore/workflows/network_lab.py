@@ -33,8 +33,6 @@ SEARCHES = {
     "topologies": "16 sizes and activations",
 }
 NOTHING_LEARNT = "This network predicts unseen batches no better than their average, so it has no shares. Try another."
-_IN_PERCENT = ("MAPE", "MARE", "AAD", "RE")
-_IN_UNITS = ("RMSE", "MAE", "MBE")
 # Beyond this many node values, all coalitions take seconds and sampling takes over.
 _EXACT_WORK = 2e9
 
@@ -84,19 +82,6 @@ def metric_table(trial: Trial) -> pd.DataFrame:
         for part, found in trial.metrics(k).items()
     ]
     return pd.DataFrame(rows)
-
-
-def metric_words(trial: Trial, output: int) -> pd.DataFrame:
-    """A row for each measure and a column for each part."""
-    unit = trial.examples.responses[output].unit
-    units = dict.fromkeys(_IN_PERCENT, "%") | dict.fromkeys(_IN_UNITS, unit) | {"MSE": unit and f"{unit}, squared"}
-    columns = {
-        part.capitalize(): {"Batches": f"{found.n:,}"}
-        | {f"{name} ({units[name]})" if units.get(name) else name: number(x) for name, x in found.named().items()}
-        | {"Lewis's grade": found.lewis_grade}
-        for part, found in trial.metrics(output).items()
-    }
-    return pd.DataFrame(columns).rename_axis("Measure").reset_index()
 
 
 def eleven_measures(trial: Trial, output: int) -> dict[str, dict[str, float]]:

@@ -1,11 +1,12 @@
 """How well a study's models predict, as tables and sentences."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from fruitcore.models.metrics import NAMES
+from fruitcore.models.metrics import NAMES, Metrics
 from fruitcore.models.predictor import Predictor
 from fruitcore.models.report import Report
 from fruitcore.study.digits import number, with_unit
@@ -13,8 +14,6 @@ from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
 _VERDICTS = {"good": "✓ Good", "rough": "≈ Rough", "not usable": "✕ Not usable"}
-_PERCENTAGES = ("mape", "re")
-_IN_UNITS = ("rmse", "mae", "mbe")
 
 
 def training_table(predictor: Predictor) -> pd.DataFrame:
@@ -90,16 +89,17 @@ def method_words(study: Study, response: Variable, report: Report) -> str:
     return " ".join(sentences)
 
 
-def measures(response: Variable, report: Report) -> pd.DataFrame:
-    """Each measure once, under all its names, for the held-out rows."""
-    if report.metrics is None:
-        return pd.DataFrame(columns=["Measure", "Held out"])
-    rows = []
+def measures(response: Variable, parts: Mapping[str, Metrics]) -> pd.DataFrame:
+    """In words, a column for each of `parts` and a row for each measure, under all its names."""
+    unit = response.unit
+    units = {"mape": "%", "re": "%", "rmse": unit, "mae": unit, "mbe": unit, "mse": unit and f"{unit}, squared"}
+    rows = [("Batches", *(f"{found.n:,}" for found in parts.values()))]
     for field in dict.fromkeys(NAMES.values()):
-        text = number(getattr(report.metrics, field))
-        text = with_unit(response, text) if field in _IN_UNITS else f"{text} %" if field in _PERCENTAGES else text
-        rows.append((", ".join(name for name, known in NAMES.items() if known == field), text))
-    return pd.DataFrame([*rows, ("Lewis's grade", report.metrics.lewis_grade)], columns=["Measure", "Held out"])
+        names = ", ".join(name for name, known in NAMES.items() if known == field)
+        title = f"{names} ({units[field]})" if units.get(field) else names
+        rows.append((title, *(number(getattr(found, field)) for found in parts.values())))
+    rows.append(("Lewis's grade", *(found.lewis_grade for found in parts.values())))
+    return pd.DataFrame(rows, columns=["Measure", *map(str.capitalize, parts)])
 
 
 def confusion_table(response: Variable, report: Report) -> pd.DataFrame:

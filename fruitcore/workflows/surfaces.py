@@ -12,7 +12,7 @@ from fruitcore.explain.surface import Surface, fit_surface
 from fruitcore.models.predictor import Predictor
 from fruitcore.progress import Progress, silent
 from fruitcore.study.aim import Goal
-from fruitcore.study.digits import number, quantity, with_unit
+from fruitcore.study.digits import number, p_words, quantity, with_unit
 from fruitcore.workflows.explaining import explainable
 
 
@@ -111,7 +111,7 @@ def fit_words(surface: Surface) -> str:
     lack = "Lack of fit cannot be tested without repeated runs that differ."
     if test := fit.lack_of_fit:
         lack = f"Lack of fit: F {number(test.f)} on {test.df:,} and {test.pure_error_df:,} degrees of freedom, "
-        lack += "p below 0.001." if test.p < 0.001 else f"p {test.p:.3f}."
+        lack += f"p {p_words(test.p)}."
     return (
         f"Fitted to {fit.n:,} batches: R² {fit.r2:.2f}, adjusted {fit.adjusted_r2:.2f}, "
         f"and {fit.predicted_r2:.2f} on batches left out. {lack}"

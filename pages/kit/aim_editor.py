@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from fruitcore.study.aim import Aim, Fixed, Limit
+from fruitcore.optimise.window.words import held_text
+from fruitcore.study.aim import Aim, Limit
 from fruitcore.study.digits import exact, limit_text, with_unit
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
@@ -58,15 +59,9 @@ def summary(study: Study, aim: Aim, *, goals: bool = True) -> str:
     parts = {
         "Goals": [goal_text(study[name]) for name in aim.goals if goals],
         "Limits": [f"{study[name].caption} {limit_text(study[name], limit)}" for name, limit in aim.limits.items()],
-        "Held": [f"{study[name].caption} {_fixed_text(study[name], value)}" for name, value in aim.fixed.items()],
+        "Held": [held_text(study, {name: value}) for name, value in aim.fixed.items()],
     }
     return " ".join(f"{part}: {'; '.join(items)}." for part, items in parts.items() if items) or "None set yet."
-
-
-def _fixed_text(variable: Variable, value: Fixed) -> str:
-    if isinstance(value, tuple):
-        return limit_text(variable, Limit(low=value[0], high=value[1]))
-    return value if isinstance(value, str) else with_unit(variable, exact(value))
 
 
 def _put(view: StudyView, part: str, name: str, value: object) -> None:

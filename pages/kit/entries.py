@@ -61,7 +61,7 @@ class Row:
 
     def heading(self, place: Any, *, by_label: bool = False) -> None:
         entry = self.entry
-        title = (entry.label or entry.name) + f" ({entry.unit})" * bool(entry.unit) if by_label else entry.name
+        title = entry.title if by_label else entry.name
         hint = "computed" if entry.derived else entry.hint
         place.markdown(
             f"**{plain(title)}**" + (f"  \n:small[:gray[{plain(hint)}]]" if hint else ""), help=entry.reason or None

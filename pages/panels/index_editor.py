@@ -12,8 +12,9 @@ from fruitcore.workflows import deriving
 from fruitcore.workflows.studies import save_study
 from pages.kit import trial
 from pages.kit.flash import flash
+from pages.kit.lazy import lazy_expander
 from pages.kit.session import open_page, study_path
-from pages.kit.show import plain_errors, words_table
+from pages.kit.show import words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
 
@@ -29,10 +30,7 @@ _COLUMNS = {"Attribute": 1.7, "Better when": 1.3, "Target": 1, "Weight": 1, "Sca
 
 def show(view: StudyView) -> None:
     title = "Quality index and other computed results"
-    box = st.expander(title, key=view.key("rules"), icon=":material/calculate:", on_change="rerun")
-    if box.open:
-        with box, plain_errors():
-            _editor(view)
+    lazy_expander(title, lambda: _editor(view), view.key("rules"), ":material/calculate:")
 
 
 def _editor(view: StudyView) -> None:

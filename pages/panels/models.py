@@ -14,6 +14,7 @@ from pages.charts.statistics import heat_map
 from pages.charts.validation import parity_plot, residual_plot
 from pages.kit import trial
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_expander
 from pages.kit.show import chart, plain_errors, table, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
@@ -36,12 +37,13 @@ def show(view: StudyView) -> None:
     download_table("Download this table", scores, f"{view.study.name}-models", view.opened.source, type="tertiary")
     st.divider()
     _one_response(view)
-    lab = st.expander("Network lab: the papers' trainers, splits and searches", key=view.key("lab"), on_change="rerun")
-    if lab.open:
-        from pages.panels import network_lab  # slow to import
+    lazy_expander("Network lab: the papers' trainers, splits and searches", lambda: _lab(view), view.key("lab"))
 
-        with lab, plain_errors():
-            network_lab.show(view)
+
+def _lab(view: StudyView) -> None:
+    from pages.panels import network_lab  # slow to import
+
+    network_lab.show(view)
 
 
 def _one_response(view: StudyView) -> None:
@@ -108,11 +110,11 @@ def _errors(view: StudyView, response: Variable, report: Report) -> None:
     with right:
         st.markdown("**What is left over**")
         chart(residual_plot(samples, response.title, response.unit), "models-residuals")
-    left, right = st.columns(2, gap="large")
-    with left.expander("All measures of error"):
-        words_table(scorecards.measures(response, report))
+    if report.metrics:
+        with st.expander("All measures of error"), st.container(width=520):
+            words_table(scorecards.measures(response, {"held out": report.metrics}))
     if coefficients := equation(view.predictor, response.name):
-        with right.expander("The equation, in plant units"):
+        with st.expander("The equation, in plant units"), st.container(width=520):
             terms = pd.DataFrame(coefficients.items(), columns=["Term", "Coefficient"])
             table(terms, column_config={"Coefficient": st.column_config.NumberColumn(format="%.8g")})
 

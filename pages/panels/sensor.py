@@ -14,7 +14,8 @@ from fruitcore.tables.conform import rows_for
 from fruitcore.workflows.predicting import Reading, is_outside, todays_conditions
 from fruitcore.workflows.sensing import SoftSensor, headers, soft_sensor
 from pages.kit.downloads import download_table
-from pages.kit.show import plain_errors, table
+from pages.kit.lazy import lazy_expander
+from pages.kit.show import table
 from pages.kit.text import plain
 from pages.kit.upload import show_notices, table_input
 from pages.kit.view import StudyView
@@ -32,17 +33,12 @@ def show(view: StudyView) -> None:
     models = compute(("sensor", *view.version, sensor), "Training", lambda step: soft_sensor(opened, sensor, step))
     st.subheader(plain(sensor.title), anchor=False)
     _typed(view, sensor, models)
-    parts = {
-        "A whole sheet of lab values": lambda: _uploaded(view, sensor, models),
-        "The network: splits, measures, Garson's shares, sweep and Excel": lambda: network_lab.show(
-            view, sensor, "70/20/10"
-        ),
-    }
-    for place, (title, content) in enumerate(parts.items()):
-        box = st.expander(title, key=view.key(f"sensor-part-{place}"), on_change="rerun")
-        if box.open:
-            with box, plain_errors():
-                content()
+    lazy_expander("A whole sheet of lab values", lambda: _uploaded(view, sensor, models), view.key("sensor-whole"))
+    lazy_expander(
+        "The network: splits, measures, Garson's shares, sweep and Excel",
+        lambda: network_lab.show(view, sensor, "70/20/10"),
+        view.key("sensor-network"),
+    )
     if any(isinstance(view.study[name].rule, Index) for name in sensor.responses):
         index_editor.show(view)
 

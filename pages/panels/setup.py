@@ -52,14 +52,10 @@ def show(view: StudyView) -> None:
     top = st.container()
     bar = top.container(horizontal=True, vertical_alignment="center")
     sections = {"Settings": _settings, "Results": _results, "Columns and roles": _columns, "The study": _details}
-    section = bar.segmented_control(
-        "Part of the setup",
-        list(sections),
-        default="Settings" if view.study.settings else "Results",
-        required=True,
-        key=f"{key}-section",
-        label_visibility="collapsed",
-    )
+    if not view.study.settings:
+        sections = {"Results": _results} | sections
+    with bar:
+        section = view.choose_part("Part of the setup", list(sections))
     sections[section](view, draft, key)
     with top, plain_errors():
         _save_bar(bar, draft, key)
@@ -145,7 +141,7 @@ def _columns(view: StudyView, draft: _Draft, key: str) -> None:
             if name in [entry.name for entry in draft.entries]:
                 st.error(plain(f"There is already a column {quoted(name)}."), icon=":material/error:")
             else:
-                draft.entries.append(Entry(name, "response", hint="no values yet"))
+                draft.entries.append(Entry(name=name, role="response", hint="no values yet"))
                 st.rerun()
 
 

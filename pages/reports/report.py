@@ -19,6 +19,7 @@ from fruitcore.optimise.window.words import cautions, fruit_text, promise
 from fruitcore.progress import Progress, silent
 from fruitcore.study.aim import Aim
 from fruitcore.study.digits import quantity
+from fruitcore.workflows import scorecards
 from fruitcore.workflows.explaining import entanglements, explainable, headline
 from fruitcore.workflows.fronts import against_today, landmarks, notices
 from fruitcore.workflows.issuing import issued_windows, model_behind
@@ -109,16 +110,8 @@ def _drivers(predictor: Predictor, aim: Aim) -> Iterator[Part]:
 
 
 def _models(predictor: Predictor) -> Iterator[Part]:
-    reports = {v: predictor.reports[v.name] for v in predictor.responses}
-    rows = [
-        (v.caption, r.verdict, quantity(v, r.rmse_cv), f"{r.r2_cv:.2f}", f"{r.n:,}", r.model)
-        for v, r in reports.items()
-    ]
-    columns = ["Result", "Verdict", "Typical error", "R²", "Batches", "Model"]
-    yield Part(
-        paragraphs=["Errors are measured on batches that the model had not seen."],
-        tables=[pd.DataFrame(rows, columns=columns)],
-    )
+    words = f"{scorecards.headline(predictor)}. Errors are measured on batches that the model had not seen."
+    yield Part(paragraphs=[words], tables=[scorecards.scorecard(predictor)])
 
 
 def _batches(opened: OpenStudy) -> Iterator[Part]:
@@ -129,5 +122,5 @@ def _batches(opened: OpenStudy) -> Iterator[Part]:
             seen = ", ".join(variable.levels[:12])
         else:
             seen = f"{quantity(variable, values.min())} to {quantity(variable, values.max())}"
-        rows.append((variable.caption, variable.role, f"{values.count():,}", seen))
+        rows.append((variable.caption, variable.role.replace("response", "result"), f"{values.count():,}", seen))
     yield Part(tables=[pd.DataFrame(rows, columns=["Column", "Role", "Values", "Range"])])

@@ -12,6 +12,7 @@ from fruitcore.workflows.import_plan import Options
 from fruitcore.workflows.importing import import_table, preview
 from pages.kit.downloads import download_table
 from pages.kit.flash import flash, show_flash
+from pages.kit.lazy import lazy_expander
 from pages.kit.session import open_page, study_path
 from pages.kit.show import plain_errors
 from pages.kit.text import plain
@@ -26,19 +27,11 @@ def show(view: StudyView) -> None:
         download_table("Blank template", template(view.study), f"{view.study.name}-template", type="tertiary")
     with plain_errors():
         upload.show(view)
-    box = st.expander("Or type in one batch", key=view.key("type-in"), on_change="rerun")
-    if box.open:
-        with box, plain_errors():
-            _type_in(view)
+    lazy_expander("Or type in one batch", lambda: _type_in(view), view.key("type-in"))
     with plain_errors():
         stored.show(view)
     if not view.opened.bundled:
-        box = st.expander(
-            "Log of imports and changes", key=view.key("log"), icon=":material/history:", on_change="rerun"
-        )
-        if box.open:
-            with box, plain_errors():
-                log.show(view)
+        lazy_expander("Log of imports and changes", lambda: log.show(view), view.key("log"), ":material/history:")
 
 
 def _type_in(view: StudyView) -> None:

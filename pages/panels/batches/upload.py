@@ -1,7 +1,5 @@
 """Adding a file's batches: match its columns, see what would happen to every row, then store."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -11,14 +9,13 @@ from fruitcore.tables.table import Table
 from fruitcore.workflows.import_plan import Options, Plan
 from fruitcore.workflows.importing import import_table, preview, receiving_study
 from pages.kit.cells import table_as_read
-from pages.kit.downloads import download_file
+from pages.kit.findings import MOST_SHOWN, show_findings, table_by_row
 from pages.kit.flash import flash
 from pages.kit.session import controlled, open_page, study_path
 from pages.kit.text import plain
 from pages.kit.upload import clear_input, show_notices, table_input
 from pages.kit.view import StudyView
 
-_SHOWN = 1000
 _LEAVE_OUT = ""
 
 
@@ -96,49 +93,21 @@ def _account(plan: Plan, key: str) -> None:
         with st.expander(
             f"Cells that change ({len(plan.changes):,})", expanded=bool(plan.changes["before"].notna().any())
         ):
-            changes = plan.changes.head(_SHOWN)
+            changes = plan.changes.head(MOST_SHOWN)
             columns = {"Column": changes["name"], "Stored": changes["before"], "In the file": changes["after"]}
-            _small_table(
+            table_by_row(
                 pd.DataFrame({"Row": plan.table.lines[changes.index], **{k: v.array for k, v in columns.items()}})
             )
     with st.expander("Every row, as it was understood"):
         rows = (
-            plan.cells[list(plan.matching.headers)].head(_SHOWN).set_axis(plan.table.lines[:_SHOWN]).rename_axis("Row")
+            plan.cells[list(plan.matching.headers)]
+            .head(MOST_SHOWN)
+            .set_axis(plan.table.lines[:MOST_SHOWN])
+            .rename_axis("Row")
         )
-        rows.insert(0, "", plan.outcomes[:_SHOWN].astype("str"))
+        rows.insert(0, "", plan.outcomes[:MOST_SHOWN].astype("str"))
         table_as_read(rows, {"": "Outcome"} | {v.name: v.title for v in plan.study.variables})
     show_notices(plan.notices)
-
-
-def show_findings(plan: Plan, key: str) -> None:
-    """The rows that cannot be stored, and the values that can but look wrong."""
-    if rejected := plan.counts["rejected"]:
-        st.error(
-            f"{rejected:,} of {len(plan.table):,} rows cannot be stored as they are. Correct the file and upload it "
-            "again, or go on without them and add them later.",
-            icon=":material/error:",
-        )
-        _small_table(plan.problems)
-        download_file("Download the rejected rows", plan.rejected_csv, "rejected-rows.csv", key=f"{key}-rejected")
-    if len(plan.doubts):
-        st.warning(
-            "Some values look implausible. They are stored all the same: correct or exclude any that is wrong.",
-            icon=":material/warning:",
-        )
-        _small_table(plan.doubts.rename(columns={"Problem": "Remark"}))
-
-
-def _small_table(rows: pd.DataFrame) -> None:
-    config: dict[str, Any] = {"Row": st.column_config.NumberColumn(width=60, pinned=True)}
-    st.dataframe(
-        rows.head(_SHOWN),
-        hide_index=True,
-        column_config=config,
-        placeholder="",
-        height=250 if len(rows) > 6 else "auto",
-    )
-    if len(rows) > _SHOWN:
-        st.caption(f"The first {_SHOWN:,} of {len(rows):,}.")
 
 
 def _store(view: StudyView, table: Table, plan: Plan, options: Options, key: str) -> str | None:

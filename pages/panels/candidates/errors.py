@@ -7,7 +7,8 @@ from fruitcore.workflows.rankings import candidates_of
 from fruitcore.workflows.unseen import Unseen, unseen_errors
 from pages.charts.papers import output_against_target
 from pages.kit.downloads import download_table
-from pages.kit.show import chart, plain_errors, words_table
+from pages.kit.lazy import lazy_expander
+from pages.kit.show import chart, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
 from pages.kit.work import compute
@@ -19,10 +20,7 @@ def _kind(view: StudyView) -> str:
 
 def show(view: StudyView) -> None:
     title = plain(f"Prediction error on an unseen sample and an unseen {_kind(view)}")
-    box = st.expander(title, key=view.key("unseen"), icon=":material/fact_check:", on_change="rerun")
-    if box.open:
-        with box, plain_errors():
-            comparison(view)
+    lazy_expander(title, lambda: comparison(view), view.key("unseen"), ":material/fact_check:")
 
 
 def comparison(view: StudyView) -> None:

@@ -1,20 +1,23 @@
 """Is anything odd in the batches themselves?"""
 
+from functools import partial
+
 import streamlit as st
 
 from fruitcore.explain.correlation import pearson
 from fruitcore.explain.descriptives import describe
 from fruitcore.study.variable import Variable
-from fruitcore.workflows.comparing import (
+from fruitcore.workflows.explaining import held_out_samples
+from fruitcore.workflows.screening import (
     correlation_marks,
     correlation_table,
     numeric_variables,
     outlier_table,
     summary_words,
 )
-from fruitcore.workflows.explaining import held_out_samples
 from pages.charts.statistics import along_samples, heat_map, histogram_chart, normal_plot
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_tabs
 from pages.kit.show import chart, table, words_table
 from pages.kit.view import StudyView
 from pages.kit.work import compute
@@ -29,11 +32,7 @@ def show(view: StudyView) -> None:
         st.info("These checks need a numeric column and three batches or more. Add some under Batches.")
         return
     parts = {"Outliers": _outliers, "Summary": _summary, "Correlations": _correlations, "Along the batches": _along}
-    tabs = st.tabs(list(parts), key=view.key("data-check"), on_change="rerun")
-    for tab, part in zip(tabs, parts.values(), strict=True):
-        if tab.open:
-            with tab:
-                part(view, variables)
+    lazy_tabs({title: partial(part, view, variables) for title, part in parts.items()}, view.key("data-check"))
 
 
 def _outliers(view: StudyView, variables: list[Variable]) -> None:

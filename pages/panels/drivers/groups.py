@@ -11,9 +11,9 @@ from fruitcore.workflows.comparing import (
     compare,
     factors,
     letter_words,
-    numeric_variables,
     verdict_words,
 )
+from fruitcore.workflows.screening import numeric_variables
 from pages.charts.statistics import box_plot
 from pages.kit.downloads import download_table
 from pages.kit.show import chart, table, words_table

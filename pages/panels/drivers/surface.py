@@ -5,10 +5,9 @@ import streamlit as st
 from fruitcore.explain.near_best import NearBest, near_best
 from fruitcore.explain.surface import MOST_INPUTS, Surface, fit_surface
 from fruitcore.study.aim import Goal
-from fruitcore.study.digits import exact, quantity, with_unit
+from fruitcore.study.digits import exact, p_words, quantity, with_unit
 from fruitcore.study.variable import Variable
 from fruitcore.workflows import surfaces
-from fruitcore.workflows.comparing import p_words
 from pages.charts.contours import contour_map
 from pages.kit.downloads import download_table
 from pages.kit.show import chart, table, words_table

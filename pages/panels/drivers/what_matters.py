@@ -14,6 +14,7 @@ from fruitcore.workflows.explaining import (
 )
 from pages.charts.effects import beeswarm, dependence, effect_title, ranked_bars
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_tabs
 from pages.kit.show import chart, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
@@ -70,21 +71,20 @@ def _ranking(effects: Effects) -> None:
 
 
 def _details(view: StudyView, effects: Effects) -> None:
-    titles = ["Batch by batch", "Along one input", "Inputs that act together"]
-    swarm, along, together = st.tabs(titles, key=view.key("effect-detail"), on_change="rerun")
-    if together.open:
-        with together:
-            _pairs(effects, _pairs_for(view, effects))
-    elif along.open:
-        with along:
-            with st.container(horizontal=True):
-                variable = choose(view, "Input", [effects.inputs[i] for i in effects.order], "input")
-                shown = _one_level(view, effects)
-            place = effects.inputs.index(variable)
-            chart(dependence(view.study, shown, place, partner_of(place, _pairs_for(view, effects))), "dependence")
-    else:
-        with swarm:
-            chart(beeswarm(_one_level(view, effects)), "beeswarm")
+    parts = {
+        "Batch by batch": lambda: chart(beeswarm(_one_level(view, effects)), "beeswarm"),
+        "Along one input": lambda: _along(view, effects),
+        "Inputs that act together": lambda: _pairs(effects, _pairs_for(view, effects)),
+    }
+    lazy_tabs(parts, view.key("effect-detail"))
+
+
+def _along(view: StudyView, effects: Effects) -> None:
+    with st.container(horizontal=True):
+        variable = choose(view, "Input", [effects.inputs[i] for i in effects.order], "input")
+        shown = _one_level(view, effects)
+    place = effects.inputs.index(variable)
+    chart(dependence(view.study, shown, place, partner_of(place, _pairs_for(view, effects))), "dependence")
 
 
 def _one_level(view: StudyView, effects: Effects) -> Effects:

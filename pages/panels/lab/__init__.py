@@ -1,9 +1,7 @@
 """What do the lab's raw readings come to?"""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-import pandas as pd
 import streamlit as st
 
 from fruitcore.errors import UserError, quoted
@@ -12,115 +10,27 @@ from fruitcore.tables.read import table_of
 from fruitcore.tables.table import Table
 from fruitcore.workflows.lab import bench, drying, losses, sensory
 from fruitcore.workflows.lab.calculators import TITLES
-from fruitcore.workflows.lab.sheet import Field, Results, Sheet, as_batches, made_up
-from pages.charts.lab import MOST_CURVES, drying_curves, flow_curves
+from fruitcore.workflows.lab.sheet import Sheet
+from pages.charts.lab import drying_curves, flow_curves
 from pages.charts.statistics import heat_map
-from pages.kit.downloads import download_file, download_table
+from pages.kit.downloads import download_table
 from pages.kit.show import chart, table
-from pages.kit.text import plain
 from pages.kit.upload import table_input
 from pages.kit.view import StudyView
-from pages.kit.work import compute
-from pages.panels.batches import upload
+from pages.panels.lab.frame import SHOWN_ROWS, Bench
 from pages.panels.lab.sheet import settled_sheet
-
-_HEADERS = {
-    "batch": "Batch",
-    "row": "Row",
-    "drying_time_min": "Drying time (min)",
-    "sec_mj_kg": "Specific energy (MJ/kg of water)",
-    "water_removed_kg": "Water removed (kg)",
-    "rehydration_capacity": "Rehydration (g/g)",
-    "browning_index": "Browning index",
-    "viscosity_pa_s": "Viscosity (Pa·s)",
-    "consistency": "Consistency k (Pa·sⁿ)",
-    "flow_index": "Flow index n",
-    "r2": "R² of the fit",
-}
-_SHOWN_ROWS, _SHOWN_NOTICES = 500, 8
 
 
 def show(view: StudyView) -> None:
     offered = view.study.lab
     if unknown := [name for name in offered if name not in TITLES]:
         raise UserError(f"The study offers {quoted(unknown)}, which is no calculation. Use {quoted(list(TITLES))}.")
-    name = offered[0]
-    if len(offered) > 1:
-        name = st.segmented_control(
-            "Calculation",
-            offered,
-            default=name,
-            format_func=TITLES.__getitem__,
-            required=True,
-            key=view.key("calculation"),
-            label_visibility="collapsed",
-            persist_state="session",
-        )
-    _CALCULATORS[name](_Bench(view, name))
+    names = {TITLES[name]: name for name in offered}
+    name = names[view.choose_part("Calculation", list(names))] if len(names) > 1 else offered[0]
+    _CALCULATORS[name](Bench(view, name))
 
 
-class _Bench:
-    """What the calculations share: a sheet comes in, results go out."""
-
-    def __init__(self, view: StudyView, name: str) -> None:
-        self.view, self.name, self.key = view, name, view.key(f"lab-{name}")
-        self.trying = False
-
-    def offer_trial(self, label: str) -> None:
-        self.trying = st.toggle(label, key=f"{self.key}-trial", persist_state="session")
-
-    def sheet(
-        self, about: str, label: str, fields: Sequence[Field], guess: Callable[[Table], Sheet] = Sheet
-    ) -> Sheet | None:
-        st.markdown(about)
-        example = made_up(self.name)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            self.offer_trial("Try a made-up sheet")
-            download_file("Example sheet", example.data, f"made-up-{example.filename}", type="tertiary")
-        given = example if self.trying else table_input(self.key, label)
-        return None if given is None else settled_sheet(self.key, given, fields, guess)
-
-    def number(self, label: str, value: float | None, **options: Any) -> Any:
-        key = f"{self.key}-{label}"
-        return st.number_input(label, 0.0, value=value, format="%g", key=key, persist_state="session", **options)
-
-    def run(self, calculation: Callable[..., Results], *given: Any) -> Results:
-        sheets = (Sheet(part) if isinstance(part, Table) else part for part in given)
-        key = (self.name, *(part.version if isinstance(part, Sheet) else part for part in sheets))
-        return compute(key, "Calculating", lambda _: calculation(*given))
-
-    def report(self, results: Results, draw: Any = None) -> None:
-        rows = results.table.head(_SHOWN_ROWS)
-        figures, drawing = st.columns(2, gap="medium") if draw else (st.container(), None)
-        with figures:
-            table(rows.rename(columns=_HEADERS), self.view.study, width="stretch" if draw else "content")
-        if drawing:
-            with drawing:
-                chart(draw, "lab-chart")
-                if len(results.table) > MOST_CURVES:
-                    st.caption(f"The chart shows the first {MOST_CURVES}.")
-        self.hand_over(results)
-
-    def hand_over(self, results: Results) -> None:
-        if notices := results.notices:
-            more = [f"… and {len(notices) - _SHOWN_NOTICES:,} more."] if len(notices) > _SHOWN_NOTICES else []
-            st.warning(plain("\n".join([*notices[:_SHOWN_NOTICES], *more])), icon=":material/info:")
-        source = "simulated" if self.trying else None
-        download_table("Download the results", results.table, f"{self.view.study.name}-{self.name}", source)
-        batches = as_batches(self.view.study, results)
-        if self.trying:
-            st.caption("These readings are made up, so they cannot be added to your batches.")
-        elif batches is not None:
-            self._offer_import(batches)
-
-    def _offer_import(self, batches: pd.DataFrame) -> None:
-        box = st.expander("Add these results to my batches", key=f"{self.key}-add", on_change="rerun")
-        if box.open:
-            with box:
-                upload.review(self.view, table_of(batches, f"{self.name}.csv"), self.key)
-
-
-def _drying(lab: _Bench) -> None:
+def _drying(lab: Bench) -> None:
     about = (
         "A dryer's weight log gives the **drying time**, and with the electricity meter's running total, the "
         "**energy for each kilogram of water**. A row for each weighing; several batches may share a sheet."
@@ -142,19 +52,19 @@ def _drying(lab: _Bench) -> None:
         lab.report(results, drying_curves(results.curves, end))
 
 
-def _rehydration(lab: _Bench) -> None:
+def _rehydration(lab: Bench) -> None:
     about = "**Rehydration** is a sample's weight after soaking over its weight before. A row for each sample."
     if sheet := lab.sheet(about, "Upload the weights", bench.REHYDRATION_FIELDS):
         lab.report(lab.run(bench.rehydration_results, sheet))
 
 
-def _browning(lab: _Bench) -> None:
+def _browning(lab: Bench) -> None:
     about = r"The **browning index** from a colorimeter's L\*, a\* and b\*. A row for each sample."
     if sheet := lab.sheet(about, "Upload the colour readings", bench.BROWNING_FIELDS):
         lab.report(lab.run(bench.browning_results, sheet))
 
 
-def _viscosity(lab: _Bench) -> None:
+def _viscosity(lab: Bench) -> None:
     about = (
         "A **power law**, stress = k × rateⁿ, through each sample's readings. A row for each shear rate. "
         "Where n is below 1, the juice thins as it is pumped."
@@ -165,7 +75,7 @@ def _viscosity(lab: _Bench) -> None:
         lab.report(results, flow_curves(results.curves))
 
 
-def _sensory(lab: _Bench) -> None:
+def _sensory(lab: Bench) -> None:
     about = (
         "A panel's **9-point scores**: a row for each sample and panellist, and a column for each attribute. "
         "A row for each single score works too."
@@ -181,7 +91,7 @@ def _sensory(lab: _Bench) -> None:
         lab.hand_over(results)
 
 
-def _losses(lab: _Bench) -> None:
+def _losses(lab: Bench) -> None:
     study, opened = lab.view.study, lab.view.opened
     st.markdown(
         "One sheet for the **fresh** fruit and one for the **cooked**, with the same sample ids and the same measures. "
@@ -203,11 +113,11 @@ def _losses(lab: _Bench) -> None:
     if fresh is not None and cooked is not None:
         results = lab.run(losses.loss_results, study, fresh, cooked)
         st.markdown(f"**{len(results.table):,} samples paired.**")
-        table(results.table.drop(columns=[v.name for v in study.inputs], errors="ignore").head(_SHOWN_ROWS), study)
+        table(results.table.drop(columns=[v.name for v in study.inputs], errors="ignore").head(SHOWN_ROWS), study)
         lab.hand_over(results)
 
 
-_CALCULATORS: dict[str, Callable[[_Bench], None]] = {
+_CALCULATORS: dict[str, Callable[[Bench], None]] = {
     "drying": _drying,
     "rehydration": _rehydration,
     "browning": _browning,

@@ -10,15 +10,17 @@ from fruitcore.explain.descriptives import describe
 from fruitcore.explain.workbook import network_workbook
 from fruitcore.models.network.training import stops_early
 from fruitcore.models.network.trial import PARTS, Trial
-from fruitcore.study.digits import number
+from fruitcore.study.digits import number, p_words
 from fruitcore.study.study import Sensor
 from fruitcore.workflows import network_lab
-from fruitcore.workflows.comparing import p_words, summary_words
 from fruitcore.workflows.explaining import entanglements
+from fruitcore.workflows.scorecards import measures
+from fruitcore.workflows.screening import summary_words
 from pages.charts.effects import ranked_bars
 from pages.charts.network import parity, radar, training_curves
 from pages.charts.statistics import along_samples, histogram_chart, normal_plot
 from pages.kit.downloads import download_file, download_table
+from pages.kit.lazy import lazy_tabs
 from pages.kit.show import chart, words_table
 from pages.kit.text import plain
 from pages.kit.trial import start as try_out
@@ -52,10 +54,7 @@ def show_trial(lab: Lab, trial: Trial, key: tuple[object, ...]) -> None:
         "Training curve": lambda: _curve(trial),
         "The split": lambda: _split(lab, trial),
     }
-    for tab, part in zip(st.tabs(list(parts), key=lab.key("tab"), on_change="rerun"), parts.values(), strict=True):
-        if tab.open:
-            with tab:
-                part()
+    lazy_tabs(parts, lab.key("tab"))
 
 
 def _actions(lab: Lab, trial: Trial) -> None:
@@ -94,7 +93,7 @@ def _fit(trial: Trial, output: int, samples: pd.DataFrame) -> None:
 def _measures(lab: Lab, trial: Trial, output: int) -> None:
     figures, drawing = st.columns([1.2, 1], gap="large")
     with figures:
-        words_table(network_lab.metric_words(trial, output))
+        words_table(measures(trial.examples.responses[output], trial.metrics(output)))
     with drawing:
         st.altair_chart(radar(network_lab.eleven_measures(trial, output)), width="content")
         st.caption(

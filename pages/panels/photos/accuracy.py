@@ -11,7 +11,7 @@ from pages.charts.photos import confusion_matrix
 from pages.kit.downloads import download_table
 from pages.kit.show import chart, words_table
 from pages.kit.text import plain
-from pages.panels.photos import background
+from pages.panels.photos import widgets
 
 _ON_A_PAGE = 10
 _MEASURES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1"}
@@ -56,7 +56,7 @@ def _mistakes(photo_set: PhotoSet, mistakes: list[Mistake]) -> None:
         st.caption("None, in the test or in validation.")
         return
     st.caption("Each was judged by a model that had not seen it. A confident mistake is often a misfiled photo.")
-    cards, shown = st.grid(5, min_column_width=170), background.page_of(mistakes, _ON_A_PAGE, "photo_mistakes")
+    cards, shown = st.grid(5, min_column_width=170), widgets.page_of(mistakes, _ON_A_PAGE, "photo_mistakes")
     pictures = previews(photo_set.workspace, [mistake.digest for mistake in shown])
     photos = photo_set.photos.set_index("digest")
     for mistake in shown:

@@ -1,13 +1,11 @@
-"""What the photo panels share: the chosen set, its one background job, and the upload box."""
+"""The chosen photo set, and its one background job."""
 
-import math
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, BinaryIO, NoReturn, TypeVar
+from collections.abc import Callable, Hashable
+from typing import NoReturn
 
 import streamlit as st
 
 from fruitcore.errors import UserError
-from fruitcore.photos.decoding import SUFFIXES
 from fruitcore.photos.training import AUTO
 from fruitcore.progress import Progress
 from fruitcore.workflows import jobs
@@ -15,8 +13,6 @@ from fruitcore.workflows.photos.sets import PhotoSet
 from fruitcore.workflows.photos.training import train
 from pages.kit.session import workspace
 from pages.kit.text import plain
-
-T = TypeVar("T")
 
 CHOSEN = "photo_set"
 _PROBLEM = "photo_problem"
@@ -72,18 +68,3 @@ def problem(name: str) -> UserError | None:
 def train_button(label: str, photo_set: PhotoSet) -> None:
     if st.button(label, type="primary"):
         start(photo_set.name, lambda progress: train(photo_set, photo_set.method or AUTO, progress))
-
-
-def uploader(label: str, key: str, **options: Any) -> list[tuple[str, BinaryIO]]:
-    return named(st.file_uploader(label, ["zip", *SUFFIXES], accept_multiple_files=True, key=key, **options))
-
-
-def named(uploads: Sequence[Any]) -> list[tuple[str, BinaryIO]]:
-    return [(upload.name, upload) for upload in uploads]
-
-
-def page_of(items: Sequence[T], size: int, key: str) -> Sequence[T]:
-    """Draws the page numbers, where there is more than one page."""
-    pages = math.ceil(len(items) / size)
-    page = st.pagination(pages, key=f"{key} {pages}") if pages > 1 else 1
-    return items[(page - 1) * size : page * size]

@@ -13,7 +13,7 @@ from fruitcore.workflows.photos.sets import MAX_NAME, find_set, tidy_name
 from fruitcore.workflows.photos.training import add_and_train
 from pages.kit.session import workspace
 from pages.kit.show import plain_errors
-from pages.panels.photos import background
+from pages.panels.photos import background, widgets
 
 _DRAWN_SET = "Drawn example"
 _FOLDERS = """dates.zip
@@ -42,7 +42,7 @@ def _own_photos() -> None:
         place, name = workspace(), tidy_name(typed.strip() or suggested)
         if find_set(place, name):
             raise UserError(f"There is a set called {quoted(name)}. Choose another name, or open it and add to it.")
-        files = files_in(background.named([upload]))
+        files = files_in(widgets.named([upload]))
         background.start(name, lambda progress: add_and_train(place, name, files, progress))
     st.code(_FOLDERS, language=None)
     st.caption(

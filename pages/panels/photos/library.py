@@ -8,7 +8,7 @@ from fruitcore.workflows.photos.sets import PhotoSet, delete_set, previews, rela
 from fruitcore.workflows.photos.training import add_and_train
 from pages.kit.show import plain_errors, words_table
 from pages.kit.text import plain
-from pages.panels.photos import background
+from pages.panels.photos import background, widgets
 
 _ON_A_PAGE = 18
 _LEFT_OUT = "(left out of training)"
@@ -31,7 +31,7 @@ def show(photo_set: PhotoSet) -> None:
 
 def _add(photo_set: PhotoSet) -> None:
     # The key changes with the photos, which empties the box once they are in.
-    uploads = background.uploader("A ZIP of variety folders, or photos", f"photo_more {photo_set.photos_hash}")
+    uploads = widgets.uploader("A ZIP of variety folders, or photos", f"photo_more {photo_set.photos_hash}")
     variety = st.selectbox(
         "They are all of this variety",
         photo_set.varieties,
@@ -63,7 +63,7 @@ def _gallery(photo_set: PhotoSet) -> None:
     photos = photo_set.photos[shelves == shelf].sort_values("file")
     key = f"{shelf} {photo_set.photos_hash}"
     cells = st.grid(6, min_column_width=84)
-    shown = background.page_of(list(photos.itertuples()), _ON_A_PAGE, f"photo_page {shelf}")
+    shown = widgets.page_of(list(photos.itertuples()), _ON_A_PAGE, f"photo_page {shelf}")
     pictures, ticked = previews(photo_set.workspace, [photo.digest for photo in shown]), []
     for photo in shown:
         with cells.container(gap=None):

@@ -17,7 +17,7 @@ from pages.kit.downloads import download_table
 from pages.kit.show import chart
 from pages.kit.text import plain
 from pages.kit.work import compute
-from pages.panels.photos import background
+from pages.panels.photos import widgets
 
 _LOT = "photo_lot"
 _ON_A_PAGE = 6
@@ -71,7 +71,7 @@ def _controls(photo_set: PhotoSet) -> tuple[str | None, _Given | None]:
     def take(key: str) -> None:
         uploads = st.session_state[key] or []
         uploads = uploads if isinstance(uploads, list) else [uploads]
-        given = _Given(tuple(upload.file_id for upload in uploads), lambda: files_in(background.named(uploads)))
+        given = _Given(tuple(upload.file_id for upload in uploads), lambda: files_in(widgets.named(uploads)))
         st.session_state[kept] = given if uploads else None
 
     left, right = st.columns([2, 3], gap="medium")
@@ -88,7 +88,7 @@ def _controls(photo_set: PhotoSet) -> tuple[str | None, _Given | None]:
         if actions.toggle("Use the camera"):
             st.camera_input("Hold one fruit in the middle", key=(key := f"{kept} camera"), on_change=take, args=(key,))
         else:
-            background.uploader("Photos of the lot, or a ZIP", key := f"{kept} upload", on_change=take, args=(key,))
+            widgets.uploader("Photos of the lot, or a ZIP", key := f"{kept} upload", on_change=take, args=(key,))
     if (
         photo_set.drawn
         and not st.session_state.get(kept)
@@ -116,7 +116,7 @@ def _photos(photo_set: PhotoSet, lot: Lot, declared: str | None, key: str) -> No
     order = lot.doubtful_first(declared)
     if len(order) > 1:
         st.subheader("Photo by photo, the doubtful first", anchor=False)
-    cards, shown = st.grid(3, min_column_width=300), background.page_of(order, _ON_A_PAGE, key)
+    cards, shown = st.grid(3, min_column_width=300), widgets.page_of(order, _ON_A_PAGE, key)
     known = previews(photo_set.workspace, [digest for i in shown for digest, _ in lot.nearest[i]])
     for i in shown:
         file, variety, confidence, unknown = lot.photos.iloc[i]
