@@ -7,11 +7,10 @@ import pandas as pd
 
 from fruitcore.models.predictor import Predictor
 from fruitcore.optimise.front import Front
-from fruitcore.study.aim import Aim
 from fruitcore.study.digits import decimals, quantity
-from fruitcore.study.points import Conditions
+from fruitcore.study.points import Conditions, to_point
 from fruitcore.study.variable import Variable
-from fruitcore.workflows.predicting import readings_at, todays_conditions
+from fruitcore.workflows.predicting import todays_conditions
 
 
 def notices(front: Front) -> list[str]:
@@ -39,7 +38,13 @@ def notices(front: Front) -> list[str]:
 
 def outcome_at(predictor: Predictor, conditions: Conditions) -> dict[str, float | str]:
     """The conditions together with every prediction there."""
-    return {**conditions, **{r.response.name: r.value for r in readings_at(predictor, Aim(), conditions)}}
+    study = predictor.study
+    predicted = predictor.predict(to_point(study, conditions))
+    return {**conditions, **{name: _value(study[name], values[0]) for name, values in predicted.items()}}
+
+
+def _value(response: Variable, predicted: float) -> float | str:
+    return response.levels[int(predicted)] if response.category else float(predicted)
 
 
 def today_for(predictor: Predictor, conditions: Conditions) -> dict[str, float | str]:

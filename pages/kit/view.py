@@ -99,7 +99,11 @@ class StudyView:
             persist_state="session",
         )
 
+    def open_next(self, panel: str) -> None:
+        """For a button's `on_click`, which spares drawing the present panel once more."""
+        st.session_state["next_panel"] = panel
+
     def go_to(self, panel: str) -> NoReturn:
         """Not for callbacks: write `if st.button(...): view.go_to(...)`."""
-        st.session_state["next_panel"] = panel
+        self.open_next(panel)
         st.rerun()

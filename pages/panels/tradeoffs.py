@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import altair as alt
@@ -124,8 +125,8 @@ def _details(view: StudyView, front: Front, pick: _Pick) -> None:
     title, hint = ("Balanced point", "Click any other point to pick it.") if balanced else ("Your pick", None)
     with st.card(title, caption=hint, key="picked", height="content"):
         with st.container(horizontal=True):
-            if st.button("Get its operating window", type="primary", icon=":material/crop_free:"):
-                view.go_to("Window")
+            to_window = partial(view.open_next, "Window")
+            st.button("Get its operating window", type="primary", icon=":material/crop_free:", on_click=to_window)
             if st.button("Open in Predict"):
                 view.set_conditions(front.conditions(pick.index))
                 view.go_to("Predict")

@@ -142,7 +142,10 @@ class Growth:
         middle = edges.mean(axis=0)
         retreats = [*((middle, share) for share in _RETREATS), *((self.start, share) for share in (0.5, 0.8, 1))]
         for toward, share in retreats:
-            yield self.judge.rule(self._rounded(edges + share * (toward - edges)))
+            box = self._rounded(edges + share * (toward - edges))
+            # The weak points met so far refute most of these boxes, at a tenth of the cost of a ruling.
+            if self.judge.odds.assured(self._carried(self.weakest, box)).together >= self.judge.aim.pass_rate:
+                yield self.judge.rule(box)
 
     def _peeled(self, edges: np.ndarray, ruling: Ruling) -> np.ndarray:
         """Moves the cheapest edge past a pocket of bad points that no slope leads away from."""
