@@ -95,6 +95,7 @@ def effects_of(predictor: Predictor, name: str) -> Effects:
     return Effects(response, inputs, points, values, np.nanmean(model(points), axis=0), doubt)
 
 
+@one_blas_thread()
 def effects_at(predictor: Predictor, name: str, point: np.ndarray) -> Effects:
     """For one set of conditions, which can afford a larger background."""
     model, points = _model(predictor, name), point[None, :]
@@ -105,6 +106,7 @@ def effects_at(predictor: Predictor, name: str, point: np.ndarray) -> Effects:
     return Effects(predictor.study[name], predictor.study.inputs, points, values, model(points)[0] - values[0].sum(0))
 
 
+@one_blas_thread()
 def pairs_of(predictor: Predictor, effects: Effects) -> list[Pair]:
     """Among the most important inputs, the strongest pair first."""
     among = effects.order[:_MOST_PAIRED]

@@ -13,6 +13,7 @@ from scipy.linalg import solve_triangular
 from fruitcore.models.predictor import Predictor
 from fruitcore.models.regressor import Belief
 from fruitcore.study.points import to_points
+from fruitcore.threads import one_blas_thread
 
 SHIFT = 1.5
 """The shift, in noise SDs, that the alarm is built to catch."""
@@ -23,6 +24,7 @@ _MEMORY = 96
 """The most batches weighed together, which keeps the work linear in their number."""
 
 
+@one_blas_thread()
 def judge(predictor: Predictor, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Scores and alarms for `rows` in order, a column for each measured response.
 

@@ -2,8 +2,8 @@
 
 from fruitcore.store.workspace import Database
 
-_KEPT_A_STUDY = 8
-"""Enough for a study's sensors, and for going back to the last few recipes."""
+_KEPT_A_STUDY = 12
+"""Enough for a study's sensors, the models of its earlier batches, and going back to the last few recipes."""
 
 
 def find(db: Database, key: str) -> bytes | None:

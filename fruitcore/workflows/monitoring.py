@@ -1,6 +1,7 @@
 """Judging batches by a model that had not seen them."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from fruitcore.progress import Progress, silent
 from fruitcore.workflows.issuing import batches_behind, issued_windows
 from fruitcore.workflows.predicting import prediction_table
 from fruitcore.workflows.studies import OpenStudy, arrivals
-from fruitcore.workflows.training import TooFewRows
+from fruitcore.workflows.training import TooFewRows, fitted
 
 
 def since_window(opened: OpenStudy, record: Record) -> pd.Series:
@@ -75,9 +76,8 @@ def _fingerprints(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _model_of(opened: OpenStudy, earlier: pd.Series, progress: Progress) -> Predictor:
-    from fruitcore.models.fitting import fit
-
-    return fit(opened.study, opened.rows[earlier], progress)
+    """Often the study's own model from before the latest import, which the workspace still holds."""
+    return fitted(replace(opened, rows=opened.rows[earlier]), progress)
 
 
 def _review(opened: OpenStudy, rows: pd.DataFrame, scores: pd.DataFrame, alarms: pd.DataFrame) -> Review:

@@ -14,6 +14,7 @@ from fruitcore.study.digits import with_interval
 from fruitcore.study.points import Conditions, to_conditions, to_point, to_points
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
+from fruitcore.threads import one_blas_thread
 
 CURVE_POINTS = 13
 
@@ -132,6 +133,7 @@ def _positions(variable: Variable) -> np.ndarray:
     return np.linspace(variable.low or 0, variable.high or 0, CURVE_POINTS)
 
 
+@one_blas_thread()
 def prediction_table(predictor: Predictor, rows: pd.DataFrame) -> pd.DataFrame:
     """The inputs; each response with its 90% interval and measured value; `extrapolated`; id, lot and time."""
     study = predictor.study

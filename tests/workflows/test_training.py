@@ -12,6 +12,7 @@ from fruitcore.study.variable import Recipe, Variable
 from fruitcore.workflows import training
 from fruitcore.workflows.examples import example_folders
 from fruitcore.workflows.importing import add_rows
+from fruitcore.workflows.monitoring import latest_import, review_stored
 from fruitcore.workflows.studies import create_study, open_study, save_study
 from fruitcore.workflows.training import choose_recipe, fitted, shipped_studies
 from tests.models.tables import noise, scattered, study_of
@@ -86,3 +87,11 @@ predictor.interval(predictor.typical)
 print([name for name in ("sklearn", "scipy.stats", "scipy.optimize") if name in sys.modules])
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_the_latest_import_is_judged_by_the_model_kept_from_before_it(opened, fits):
+    fitted(opened)
+    training._recent.clear()
+    opened = add_rows(opened, batches(5, seed=4))
+    review = review_stored(opened, latest_import(opened))
+    assert len(review.scores) == 5 and len(fits) == 1
