@@ -13,9 +13,11 @@ from fruitcore.workflows.batches import Ledger, batch_table, ledger
 from fruitcore.workflows.studies import open_study
 from pages.kit.cells import for_grid, table_as_read
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_expander
 from pages.kit.text import plain
 from pages.kit.view import StudyView
 from pages.panels.batches import log
+from pages.panels.drivers import one_batch
 
 _PAGE = 1000
 
@@ -27,7 +29,8 @@ def show(view: StudyView) -> None:
         st.info("No batches yet. Upload a sheet above, or start from the blank template.", icon=":material/info:")
         return
     left_out = book.left_out.count()
-    st.caption(f"Newest first. In use for the models: {len(book.rows) - left_out:,}. Left out: {left_out:,}.")
+    counts = f" In use for the models: {len(book.rows) - left_out:,}. Left out: {left_out:,}." if left_out else ""
+    st.caption(f"Newest first.{counts}")
     with st.container(horizontal=True, vertical_alignment="center"):
         text = st.text_input(
             "Find",
@@ -84,7 +87,7 @@ def _browse(view: StudyView, book: Ledger, keys: pd.Index) -> None:
     if chosen := keys[event["selection"]["rows"]].tolist():
         _act_on(view, book, chosen)
     else:
-        st.caption("Tick a batch to exclude it, restore it or see its history.")
+        st.caption("Tick a batch to see why it came out as it did, to exclude or restore it, or for its history.")
 
 
 def _act_on(view: StudyView, book: Ledger, chosen: list[int]) -> None:
@@ -101,6 +104,9 @@ def _act_on(view: StudyView, book: Ledger, chosen: list[int]) -> None:
                     corrections.exclude(view.opened, [key for key in chosen if key not in excluded], reason)
                     st.rerun()
         log.show_history(view, chosen)
+        if len(chosen) == 1 and chosen[0] in view.opened.rows.index:
+            batch = view.opened.rows.loc[chosen]
+            lazy_expander("Why did it come out so?", lambda: one_batch.show_batch(view, batch), view.key("why"))
 
 
 def _edit(view: StudyView, book: Ledger, keys: pd.Index, filters: tuple[object, ...]) -> None:

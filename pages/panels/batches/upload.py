@@ -17,6 +17,7 @@ from pages.kit.upload import clear_input, show_notices, table_input
 from pages.kit.view import StudyView
 
 _LEAVE_OUT = ""
+_OUTCOMES = {"added": "To add", "updated": "To update", "unchanged": "Unchanged", "rejected": "Rejected"}
 
 
 def show(view: StudyView) -> None:
@@ -85,16 +86,21 @@ def _match_columns(view: StudyView, table: Table, chosen: dict[str, str | None],
 
 
 def _account(plan: Plan, key: str) -> None:
-    with st.container(horizontal=True):
+    titles = {v.name: v.title for v in plan.study.variables}
+    with st.grid(4, min_column_width=110):
         for outcome, count in plan.counts.items():
-            st.metric(outcome.capitalize(), f"{count:,}", border=True)
+            st.metric(_OUTCOMES[outcome], f"{count:,}", border=True)
     show_findings(plan, key)
     if len(plan.changes):
         with st.expander(
             f"Cells that change ({len(plan.changes):,})", expanded=bool(plan.changes["before"].notna().any())
         ):
             changes = plan.changes.head(MOST_SHOWN)
-            columns = {"Column": changes["name"], "Stored": changes["before"], "In the file": changes["after"]}
+            columns = {
+                "Column": changes["name"].replace(titles),
+                "Stored": changes["before"],
+                "In the file": changes["after"],
+            }
             table_by_row(
                 pd.DataFrame({"Row": plan.table.lines[changes.index], **{k: v.array for k, v in columns.items()}})
             )
@@ -106,7 +112,7 @@ def _account(plan: Plan, key: str) -> None:
             .rename_axis("Row")
         )
         rows.insert(0, "", plan.outcomes[:MOST_SHOWN].astype("str"))
-        table_as_read(rows, {"": "Outcome"} | {v.name: v.title for v in plan.study.variables})
+        table_as_read(rows, {"": "Outcome"} | titles)
     show_notices(plan.notices)
 
 
