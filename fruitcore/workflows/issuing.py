@@ -135,11 +135,11 @@ def discard_draft(opened: OpenStudy, record: Record) -> None:
         windows.discard_draft(db, record.id)
 
 
-def withdraw(opened: OpenStudy, record: Record) -> None:
+def withdraw(opened: OpenStudy, record: Record, reason: str = "") -> None:
     """Supersedes a window with none. It stays in the list."""
     with opened.workspace.write() as db:
         windows.supersede(db, record.id, log.now())
-        log.record(db, opened.id, opened.workspace.user, "Withdrew a window", record.title)
+        log.record(db, opened.id, opened.workspace.user, "Withdrew a window", _with_reason(record, reason))
 
 
 def window_for(records: Collection[Record], lot: Conditions) -> Record:
@@ -169,9 +169,13 @@ def _issue(opened: OpenStudy, drafts: Sequence[Record], basis: str, reason: str,
                 new, id=new_id(), status="issued", version=version, created=now, who=who, reason=reason.strip()
             )
             windows.add(db, _stored(opened, record, basis))
-            log.record(db, opened.id, who, "Issued a window", ": ".join(filter(None, [record.title, record.reason])))
+            log.record(db, opened.id, who, "Issued a window", _with_reason(record, reason))
             issued.append(record)
     return issued
+
+
+def _with_reason(record: Record, reason: str) -> str:
+    return ": ".join(filter(None, [record.title, reason.strip()]))
 
 
 def _keep_basis(opened: OpenStudy, predictor: Predictor) -> str:

@@ -23,7 +23,7 @@ from fruitcore.workflows.training import fitted
 
 TABLE1 = Search(population=90, crossover=0.9, mutation=0.1, operators="intermediate", sample=0, points=27)
 """The blueberry paper's: 30 x 3 settings in the population, and 30% of that on the front."""
-GENERATIONS = {126: "126, where the paper's search stopped", 1500: "1,500, the limit in Table 1"}
+GENERATIONS = {126: "126, as the paper ran", 1500: "1,500, the limit in Table 1"}
 _TOPOLOGY = ["activation", "hidden", "output_activation"]
 _DESIGN = ["trainer", *_TOPOLOGY]
 

@@ -55,3 +55,13 @@ def correlation_marks(found: Correlations) -> pd.DataFrame:
 
 def correlation_table(found: Correlations) -> pd.DataFrame:
     return found.r.rename_axis("name").reset_index(allow_duplicates=True)
+
+
+def closest_pair(study: Study, found: Correlations) -> str:
+    strength = found.r.abs().where((found.p < 0.05) & ~np.eye(len(found.p), dtype=bool)).stack().dropna()
+    if strength.empty:
+        return "No two columns move together more than chance explains."
+    first, second = strength.idxmax()
+    r = found.r.at[first, second]
+    how = "they rise together" if r > 0 else "one falls as the other rises"
+    return f"{study[first].caption} and {study[second].caption} are tied most closely: {how} (r {r:.2f})."

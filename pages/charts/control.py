@@ -9,8 +9,10 @@ import pandas as pd
 from fruitcore.monitor.capability import ControlLimits
 from fruitcore.monitor.review import Review
 from fruitcore.study.aim import Limit
+from fruitcore.study.digits import exact
 from fruitcore.study.variable import Variable
 from pages.charts import theme
+from pages.charts.labels import INK, with_room
 
 LATEST = 500
 """The most batches drawn."""
@@ -21,9 +23,9 @@ def response_chart(review: Review, response: Variable, control: ControlLimits) -
     limit = review.limits.get(response.name, Limit())
     beyond = (values < control.low) | (values > control.high)
     states = np.select([limit.excess(values) > 0, beyond], ["Out of specification", "Beyond a control line"], "Fine")
-    lines = [(control.centre, "Mean", theme.MUTED)]
+    lines = [(end, f"Limit {exact(end)}", theme.LIMIT) for end in (limit.low, limit.high) if end is not None]
     lines += [(end, "Control line", theme.MUTED) for end in (control.low, control.high)]
-    lines += [(end, "Limit", theme.LIMIT) for end in (limit.low, limit.high) if end is not None]
+    lines.append((control.centre, "Mean", theme.MUTED))
     return _along(review, values, response.title, states, ("Beyond a control line", "Out of specification"), lines)
 
 
@@ -53,13 +55,12 @@ def _along(
     y = alt.Y("value:Q", title=title, scale=alt.Scale(zero=False))
     domain, legend = ["Fine", *troubles], alt.Legend(title=" ", orient="top")
     batches = alt.Chart(data).encode(x, y)
-    guides = alt.Chart(pd.DataFrame(lines, columns=["value", "name", "colour"]).dropna()).encode(
-        y, color=alt.Color("colour:N", scale=None)
-    )
+    guides = pd.DataFrame(lines, columns=["value", "name", "colour"]).dropna()
+    named = guides[with_room(guides["value"], np.ptp([*guides["value"], *data["value"]] or [0]) / 11)]
     return (
         alt.layer(
-            guides.mark_rule(strokeDash=theme.DASHED),
-            guides.mark_text(align="left", x="width", dx=4, fontSize=11).encode(text="name:N"),
+            alt.Chart(guides).mark_rule(strokeDash=theme.DASHED).encode(y, color=alt.Color("colour:N", scale=None)),
+            alt.Chart(named).mark_text(align="left", x="width", dx=4, fontSize=11, color=INK).encode(y, text="name:N"),
             batches.mark_line(color=theme.MAIN, strokeWidth=1, opacity=0.5),
             batches.mark_point(filled=True, size=55, opacity=1).encode(
                 color=alt.Color("state:N", legend=legend).scale(
@@ -70,5 +71,5 @@ def _along(
             ),
         )
         .resolve_scale(color="independent", shape="independent")
-        .properties(height=300)
+        .properties(height=330)
     )

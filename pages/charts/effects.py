@@ -11,6 +11,7 @@ from fruitcore.study.digits import number, quantity
 from fruitcore.study.points import to_rows
 from fruitcore.study.study import Study
 from pages.charts import theme
+from pages.charts.labels import INK
 
 _NAMES = alt.Axis(title=None, labelLimit=340, ticks=False, domain=False, labelPadding=8, labelOverlap=False)
 
@@ -29,7 +30,7 @@ def ranked_bars(names: Sequence[str], sizes: Sequence[float], title: str) -> alt
     return alt.LayerChart(
         layer=[
             base.mark_bar(color=theme.MAIN, cornerRadiusEnd=3, size=18),
-            base.mark_text(align="left", dx=5, color=theme.MUTED).encode(text="text:N"),
+            base.mark_text(align="left", dx=5, color=INK).encode(text="text:N"),
         ],
         height=alt.Step(30),
     )
@@ -132,7 +133,7 @@ def waterfall(steps: pd.DataFrame, title: str) -> alt.LayerChart:
             base.mark_point(shape="diamond", filled=True, size=150, color=theme.MAIN, tooltip=None).encode(
                 x="end:Q", opacity=alt.condition("datum.total", alt.value(1), alt.value(0))
             ),
-            base.mark_text(align="left", dx=10, color=theme.MUTED, fontWeight=600, tooltip=None).encode(
+            base.mark_text(align="left", dx=10, color=INK, fontWeight=600, tooltip=None).encode(
                 x="right:Q", text="text:N"
             ),
         ],

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fruitcore.models.network.training import Training
 from pages.charts import theme
+from pages.charts.labels import INK
 
 _PARTS = ["Training", "Validation", "Test"]
 _COLOURS = [theme.MAIN, theme.ACCENT, theme.SECOND]
@@ -37,26 +38,9 @@ def training_curves(training: Training) -> alt.LayerChart:
         layer=[
             alt.Chart(data).mark_line(tooltip=None).encode(x, y, *_by_part()),
             kept.mark_rule(color=theme.MUTED, tooltip=None),
-            kept.mark_text(text="Kept", align="right", dx=-4, y=8, color=theme.MUTED, tooltip=None),
+            kept.mark_text(text="Kept", align="right", dx=-4, y=8, color=INK, tooltip=None),
         ],
         height=340,
-    )
-
-
-def parity(samples: pd.DataFrame, part: str, title: str, ends: tuple[float, float]) -> alt.LayerChart:
-    """`samples` has batch, measured and predicted. A perfect model lies on the dashed line."""
-    scale = alt.Scale(domain=list(ends), nice=False, zero=False, padding=8)
-    x = alt.X("measured:Q", title=f"Measured {title}", scale=scale)
-    y = alt.Y("predicted:Q", title="Predicted", scale=scale)
-    dots = alt.Chart(samples.iloc[:: 1 + len(samples) // 800]).mark_circle(size=34, color=_COLOURS[_PARTS.index(part)])
-    line = alt.Chart(pd.DataFrame({"measured": ends, "predicted": ends}))
-    tooltip = [alt.Tooltip(f"{name}:Q", title=name.capitalize(), format=".4~r") for name in ("measured", "predicted")]
-    return alt.LayerChart(
-        layer=[
-            line.mark_line(color=theme.MUTED, strokeDash=theme.DASHED, tooltip=None).encode(x, y),
-            dots.encode(x, y, tooltip=[alt.Tooltip("batch:N", title="Batch"), *tooltip]),
-        ],
-        height=290,
     )
 
 
@@ -90,7 +74,7 @@ def radar(measures: Mapping[str, Mapping[str, float]]) -> alt.LayerChart:
             alt.Chart(data)
             .mark_line(interpolate="linear-closed")
             .encode(x, y, *_by_part(), order="step:Q", tooltip=tooltip),
-            alt.Chart(labels).mark_text(color=theme.MUTED, fontWeight=600, tooltip=None).encode(x, y, text="name:N"),
+            alt.Chart(labels).mark_text(color=INK, fontWeight=600, tooltip=None).encode(x, y, text="name:N"),
         ],
         width=430,
         height=380,

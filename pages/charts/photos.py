@@ -12,6 +12,7 @@ from fruitcore.photos.comparison import NO_SELECTION, Trial, on_front
 from fruitcore.photos.lots import UNKNOWN
 from fruitcore.photos.scores import Scores
 from pages.charts import theme
+from pages.charts.labels import INK
 
 PICK = "pick"
 """The name of the selection; its field is "id", the trial's place in the list."""
@@ -38,7 +39,7 @@ def make_up_bars(make_up: pd.DataFrame, declared: str | None) -> alt.LayerChart:
         layer=[
             base.mark_bar(height=18, tooltip=None).encode(share, color=alt.Color("colour:N", scale=None)),
             base.mark_rule(color=theme.SECOND, strokeWidth=2, tooltip=None).encode(x="share_low:Q", x2="share_high:Q"),
-            base.mark_text(align="left", dx=6, color=theme.MUTED, fontWeight=600, tooltip=None).encode(
+            base.mark_text(align="left", dx=6, color=INK, fontWeight=600, tooltip=None).encode(
                 x="share_high:Q", text="text:N"
             ),
         ],

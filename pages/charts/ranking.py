@@ -8,12 +8,14 @@ import pandas as pd
 from fruitcore.optimise.ranking import Ranking
 from fruitcore.study.variable import Variable
 from pages.charts import theme
+from pages.charts.labels import INK, away_from_neighbour
 
 PICK = "pick"
 """The name of the selection; its field is "name"."""
 MOST_SHOWN = 25
 _KINDS = ["Unbeaten", "Beaten on every goal by another"]
 _COLOUR = alt.Color("picked:N", scale=alt.Scale(domain=[True, False], range=[theme.ACCENT, theme.MAIN]), legend=None)
+_SIZE = alt.Size("picked:N", scale=alt.Scale(domain=[True, False], range=[340, 140]), legend=None)
 
 
 def _shown(ranking: Ranking, picked: str) -> pd.DataFrame:
@@ -34,8 +36,8 @@ def score_chart(ranking: Ranking, picked: str) -> alt.LayerChart | alt.FacetChar
         base.mark_rule(strokeWidth=2, tooltip=None).encode(
             alt.X("score_low:Q", title=title), alt.X2("score_high:Q"), _COLOUR
         ),
-        base.mark_circle(size=150, opacity=1, cursor="pointer")
-        .encode(x, _COLOUR, tooltip=tooltip)
+        base.mark_circle(opacity=1, cursor="pointer")
+        .encode(x, _COLOUR, _SIZE, tooltip=tooltip)
         .add_params(alt.selection_point(PICK, fields=["name"], toggle=False)),
     ).properties(height=alt.Step(36 if len(data) <= 12 else 22))
 
@@ -47,7 +49,8 @@ def pareto_chart(ranking: Ranking, picked: str, axes: Sequence[Variable]) -> alt
     for axis, variable in zip("xy", axes, strict=True):
         mean, margin = ranking.means[variable.name], ranking.margins[variable.name]
         data = data.assign(**{axis: mean, f"{axis}_low": mean - margin, f"{axis}_high": mean + margin})
-    scale = alt.Scale(zero=False, padding=30, nice=False)
+    data[["across", "up"]] = away_from_neighbour(data[["x", "y"]])
+    scale = alt.Scale(zero=False, padding=50, nice=False)
 
     def x(field: str) -> alt.X:
         return alt.X(f"{field}:Q", title=axes[0].title, scale=scale)
@@ -64,10 +67,14 @@ def pareto_chart(ranking: Ranking, picked: str, axes: Sequence[Variable]) -> alt
     return alt.layer(
         whiskers.encode(x("x_low"), y("y"), x2="x_high:Q"),
         whiskers.encode(x("x"), y("y_low"), y2="y_high:Q"),
-        base.mark_text(dx=9, dy=-9, align="left", color=theme.MUTED, tooltip=None).encode(
-            x("x"), y("y"), text="name:N"
-        ),
-        base.mark_point(size=170, filled=True, opacity=1, cursor="pointer")
-        .encode(x("x"), y("y"), _COLOUR, shape, tooltip=tooltip)
+        base.mark_text(
+            dx=alt.expr("9 * datum.across"),
+            dy=alt.expr("-10 * datum.up"),
+            align=alt.expr("datum.across > 0 ? 'left' : 'right'"),
+            color=INK,
+            tooltip=None,
+        ).encode(x("x"), y("y"), text="name:N"),
+        base.mark_point(filled=True, opacity=1, cursor="pointer")
+        .encode(x("x"), y("y"), _COLOUR, _SIZE, shape, tooltip=tooltip)
         .add_params(alt.selection_point(PICK, fields=["name"], toggle=False)),
     ).properties(height=400)

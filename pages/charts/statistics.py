@@ -1,4 +1,4 @@
-"""Heat maps, box plots, histograms and normal plots."""
+"""Box plots, histograms and normal plots."""
 
 from collections.abc import Mapping
 
@@ -8,48 +8,6 @@ import pandas as pd
 
 from fruitcore.explain.descriptives import boxes, histogram, normal_quantiles
 from pages.charts import theme
-
-
-def heat_map(
-    shades: pd.DataFrame, title: str | None, texts: pd.DataFrame | None = None, signed: bool = False
-) -> alt.LayerChart:
-    """A cell for each row and column of `shades`, which runs from 0 to 1 or, if `signed`, from -1 to 1."""
-    data = pd.DataFrame(
-        {
-            "row": np.repeat(shades.index.astype(str), shades.shape[1]),
-            "column": np.tile(shades.columns.astype(str), len(shades)),
-            "shade": shades.to_numpy(float).ravel(),
-            "text": (shades.map("{:z.2f}".format) if texts is None else texts).to_numpy().ravel(),
-        }
-    ).dropna(subset="shade")
-    scale = (
-        alt.Scale(scheme=theme.DIVERGING, domain=[-1, 1]) if signed else alt.Scale(scheme="tealblues", domain=[0, 1])
-    )
-    base = alt.Chart(data).encode(
-        alt.X(
-            "column:N",
-            sort=list(map(str, shades.columns)),
-            title=None,
-            axis=alt.Axis(labelAngle=-35, labelLimit=200, labelOverlap=False),
-        ),
-        alt.Y(
-            "row:N", sort=list(map(str, shades.index)), title=None, axis=alt.Axis(labelLimit=240, labelOverlap=False)
-        ),
-        tooltip=[
-            alt.Tooltip("row:N", title="Row"),
-            alt.Tooltip("column:N", title="Column"),
-            alt.Tooltip("text:N", title="Value"),
-        ],
-    )
-    layers = [
-        base.mark_rect().encode(
-            color=alt.Color("shade:Q", scale=scale, legend=alt.Legend(title=title) if title else None)
-        )
-    ]
-    if shades.shape[1] <= 25:
-        ink = alt.condition("abs(datum.shade) > 0.6", alt.value("white"), alt.value("#1d2830"))
-        layers.append(base.mark_text(fontSize=11).encode(text="text:N", color=ink))
-    return alt.LayerChart(layer=layers, height=alt.Step(28 if len(shades) <= 25 else 16))
 
 
 def box_plot(
@@ -96,7 +54,7 @@ def histogram_chart(values: np.ndarray, title: str) -> alt.Chart:
         alt.Chart(histogram(values))
         .mark_bar(color=theme.MAIN, binSpacing=1)
         .encode(
-            alt.X("start:Q", bin="binned", title=title, axis=alt.Axis(format=".4~r")),
+            alt.X("start:Q", bin="binned", title=title, axis=alt.Axis(format=",.4~r", tickCount=8)),
             alt.X2("end:Q"),
             alt.Y("count:Q", title="Batches"),
         )

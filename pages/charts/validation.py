@@ -9,9 +9,9 @@ _MOST_DOTS = 1000
 _HEIGHT = 320
 
 
-def parity_plot(samples: pd.DataFrame, title: str) -> alt.LayerChart:
-    """A perfect model lies on the dashed line."""
-    both = samples[["measured", "predicted"]].to_numpy()
+def parity_plot(samples: pd.DataFrame, title: str, among: pd.DataFrame | None = None) -> alt.LayerChart:
+    """A perfect model lies on the dashed line. The axes span `among`, so that several plots can share them."""
+    both = (samples if among is None else among)[["measured", "predicted"]].to_numpy()
     ends = [float(both.min()), float(both.max())]
     scale = alt.Scale(domain=ends, nice=False, zero=False, padding=8)
     x = alt.X("predicted:Q", title=f"Predicted {title}", scale=scale)

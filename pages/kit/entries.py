@@ -1,6 +1,6 @@
 """The controls for a study's columns, shared by New study and Setup. They edit a list of entries in place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,12 +27,6 @@ ROLE_HELP = (
 )
 WAYS = {"none": "No goal", "min": "As low as possible", "max": "As high as possible", "target": "On a target"}
 _PAGE = 30
-# On a narrow screen the lines scroll sideways instead of clipping. Steppers would crowd out the digits.
-_STYLE = """<style>
-.st-key-entries { overflow-x: auto; overflow-y: hidden; padding-bottom: 0.75rem; }
-.st-key-entries > div { min-width: 60rem; }
-.st-key-entries [data-testid^="stNumberInputStep"] { display: none; }
-</style>"""
 
 
 @dataclass(frozen=True)
@@ -139,9 +133,19 @@ def rows(
         )
         positions = positions[start : start + _PAGE]
     widths = list(titles.values())
-    st.html(_STYLE)
+    st.html(_titles_as_style(titles))
     with st.container(gap="xsmall", key="entries"):
         for place, title in zip(st.columns(widths, gap="xsmall"), titles, strict=True):
-            place.caption(title)
+            place.caption(plain(title))
         for position in positions:
             yield Row(entries, position, prefix), st.columns(widths, gap="xsmall", vertical_alignment="center")
+
+
+def _titles_as_style(titles: Iterable[str]) -> str:
+    """On a tablet a line wraps, and style.css writes each cell's title above it."""
+    escaped = ("".join(f"\\{ord(letter):06x}" for letter in title) for title in titles)
+    rules = (
+        f'.st-key-entries [data-testid="stColumn"]:nth-child({place}) {{ --title: "{title}"; }}'
+        for place, title in enumerate(escaped, 1)
+    )
+    return f"<style>{''.join(rules)}</style>"

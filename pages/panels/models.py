@@ -10,10 +10,10 @@ from fruitcore.study.variable import Recipe, Variable
 from fruitcore.workflows import scorecards
 from fruitcore.workflows.explaining import held_out_samples
 from fruitcore.workflows.training import choose_recipe
-from pages.charts.statistics import heat_map
 from pages.charts.validation import parity_plot, residual_plot
 from pages.kit import trial
 from pages.kit.downloads import download_table
+from pages.kit.heat import heat_map
 from pages.kit.lazy import lazy_expander
 from pages.kit.show import chart, plain_errors, table, words_table
 from pages.kit.text import plain
@@ -124,7 +124,7 @@ def _levels(response: Variable, report: Report) -> None:
     left, right = st.columns([1.2, 1], gap="large")
     with left:
         st.markdown("**What each level (row) was taken for (column)**")
-        chart(heat_map(scorecards.row_shares(counts), None, counts.astype(str)), "models-confusion")
+        heat_map(scorecards.row_shares(counts), counts.astype(str))
     with right:
         st.markdown(f"**{scorecards.accuracy(report):.1%} right**")
         words_table(scorecards.level_scores(counts))

@@ -15,13 +15,16 @@ from pages.kit.show import chart, table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
 from pages.kit.work import compute
+from pages.panels.window.register import warn_of_contradicted
 
 _TITLES = {"in_window": "Inside the window", "in_spec": "In specification", "as_predicted": "As predicted"}
-_UNTOLD = {"in_window": "No window is issued", "in_spec": "No limits, or no results", "as_predicted": "No results"}
+_RESULTS = {"pass": "✓ Pass", "fail": "✕ Fail", "open": "Open"}
+_UNTOLD = {"in_window": "No window is in force", "in_spec": "No limits, or no results", "as_predicted": "No results"}
 
 
 def show(view: StudyView) -> None:
     opened, _ = view.opened, view.predictor
+    warn_of_contradicted(view)
     new = _batches_to_watch(view)
     if not new.any():
         st.info("No batch has come in since. Add the next ones under Batches, and they are judged here.")
@@ -55,9 +58,12 @@ def _headline(review: Review) -> None:
             "If the change is here to stay, mark its date in Setup."
         )
         st.warning(plain(" ".join(["Drift alarm.", *drifting[:4], advice])), icon=":material/notification_important:")
+    elif failed := review.verdicts["in_spec"].eq(False).sum():
+        text = f"{failed:,} of these {len(review.rows):,} batches missed a limit, though the process has not drifted."
+        st.warning(f"{text} Drivers, under One batch, says why for each.", icon=":material/rule:")
     else:
         st.success("No drift: these batches follow the model.", icon=":material/check_circle:")
-    with st.grid(3):
+    with st.grid(3, min_column_width=150):
         for name, title in _TITLES.items():
             told = review.verdicts[name].dropna()
             value = f"{told.sum():,} of {len(told):,}" if len(told) else "–"
@@ -70,7 +76,7 @@ def _drift_text(review: Review, name: str) -> str:
     alarms = review.alarms[name]
     first = alarms.ne(0).idxmax()
     side = "above" if alarms[first] > 0 else "below"
-    return f"{review.study[name].caption} ran {side} its prediction by batch {review.batch_names[first]}."
+    return f"{review.study[name].caption} had moved {side} its prediction by batch {review.batch_names[first]}."
 
 
 def _charts(view: StudyView, review: Review) -> None:
@@ -91,7 +97,7 @@ def _charts(view: StudyView, review: Review) -> None:
     if name in review.scores:
         with surprising:
             chart(surprise_chart(review, study[name]))
-            st.caption("A change of settings moves the chart on the left. Only a change in the process moves this one.")
+            st.caption("A change of settings moves the first chart. Only a change in the process moves this one.")
     if len(values) > LATEST:
         st.caption(f"The charts show the latest {LATEST} batches.")
 
@@ -101,10 +107,12 @@ def _record(view: StudyView, review: Review) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="bottom"):
         st.subheader(f"Pass or fail, by {record.columns[0]}", anchor=False)
         download_table("Download the record", record, f"{view.study.name}-record", view.opened.source)
-    shown = record.tail(2000).dropna(axis=1, how="all")
+    shown = record.iloc[:-2001:-1].dropna(axis=1, how="all")
     if (shown["batches"] == 1).all():
         counts = shown.filter(like="batches_")
         shown = shown.iloc[:, :3].join(counts.astype(object).replace({1: "yes", 0: "no"}))
     titles = {f"batches_{name}": title for name, title in (_TITLES | {"drift": "Drift alarm"}).items()}
+    shown["result"] = shown["result"].map(_RESULTS)
     table(shown.rename(columns=lambda name: titles.get(name, name.replace("_", " ").capitalize())))
-    st.caption("“Open” means that a lab result is still missing, or that no limit is set.")
+    note = " “Open” means that a lab result is still missing, or that no limit is set."
+    st.caption(f"Newest first.{note if record['result'].eq('open').any() else ''}")

@@ -46,8 +46,8 @@ def show(view: StudyView) -> None:
 @st.fragment
 def _typed(view: StudyView, sensor: Sensor, models: SoftSensor) -> None:
     model = models.model
-    controls, results = st.columns([1.2, 1], gap="large")
-    with controls, st.grid(3):
+    controls, results = st.columns([1.3, 1], gap="medium")
+    with controls, st.grid(3, min_column_width=135, vertical_alignment="bottom"):
         usual = todays_conditions(model)
         values = {v.name: _control(view, model, v, usual[v.name]) for v in model.study.inputs}
     with results.container(key="sensed"):

@@ -50,7 +50,7 @@ def show(view: StudyView) -> None:
         draft = st.session_state[key] = _Draft.of(view.opened)
     show_flash()
     top = st.container()
-    bar = top.container(horizontal=True, vertical_alignment="center")
+    bar = top.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
     sections = {"Settings": _settings, "Results": _results, "Columns and roles": _columns, "The study": _details}
     if not view.study.settings:
         sections = {"Results": _results} | sections
@@ -62,7 +62,7 @@ def show(view: StudyView) -> None:
 
 
 def _save_bar(bar: Any, draft: _Draft, key: str) -> None:
-    bar.space("stretch")
+    bar = bar.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center", width="content")
     bar.markdown(":orange-badge[:material/edit: Not saved yet]" if draft.touched else "", width="content")
     bar.button("Discard", type="tertiary", disabled=not draft.touched, on_click=st.session_state.pop, args=(key, None))
     # Never disabled: the click that leaves a field is often the click on this button.
@@ -87,7 +87,7 @@ def _save_bar(bar: Any, draft: _Draft, key: str) -> None:
 def _settings(view: StudyView, draft: _Draft, key: str) -> None:
     st.caption(
         "Recommendations stay within the range and on the dial's steps. Clear a range or a step to let it follow the "
-        "batches. Savings are counted from today's setpoint, and a window is never narrower than the line can hold."
+        "batches. Savings are counted from today's setpoint. A window narrower than the line can hold gets a warning."
     )
     titles = {"Setting or given": 1.8, "Lowest": 1, "Highest": 1, "Dial step": 1, "Today": 1, "Holds to ±": 1}
     for row, cells in controls.rows(draft.entries, key, titles, lambda entry: entry.role in ("setting", "given")):
@@ -108,7 +108,7 @@ def _results(view: StudyView, draft: _Draft, key: str) -> None:
         "Goals shape the trade-offs, and limits are what a window must meet. A price per unit turns a difference into "
         "money. No prediction leaves the possible values: 0 to 100 for a percentage, say."
     )
-    price = plain(f"Price ({currency})") if (currency := draft.details["currency"]) else "Price"
+    price = f"Price ({currency})" if (currency := draft.details["currency"]) else "Price"
     titles = {"Result": 1.8, "Goal": 1.7, "At least": 1, "At most": 1, price: 1, "Possible from": 1, "Possible to": 1}
     for row, cells in controls.rows(draft.entries, key, titles, lambda e: e.role == "response" and not e.category):
         row.heading(cells[0], by_label=True)

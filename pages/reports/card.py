@@ -18,12 +18,13 @@ def card(record: Record, predictor: Predictor) -> str:
     settings, results = settings_table(window), results_table(window).drop(columns="Passes at worst")
     if len(settings) + len(results) > _ROWS_BESIDE_A_MAP:
         results = results[: len(window.limits)]
-    rows, image, held = len(settings) + len(results), "", ""
+    rows, image, held, shape = len(settings) + len(results), "", "", ""
     if rows <= _ROWS_BESIDE_A_MAP and mappable(predictor, window):
         odds = odds_map(predictor, window)
         drawing = window_map(odds).properties(width=560, height=230)
         image = picture(drawing.to_dict())
         held = conditions_text(window.study, odds.through, odds.others)
+        shape = "black box" if len(mappable(predictor, window)) > 1 else "shaded band"
     return render(
         "card.html",
         record=record,
@@ -35,4 +36,5 @@ def card(record: Record, predictor: Predictor) -> str:
         cautions=cautions(window),
         picture=image,
         held=held,
+        shape=shape,
     )

@@ -1,11 +1,14 @@
 import io
 
+import numpy as np
 import pandas as pd
 
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.aim import Aim
+from fruitcore.workflows.history import study_log
+from fruitcore.workflows.issuing import issued_windows
 from fruitcore.workflows.studies import save_study
-from tests.optimise.window.dryer import stored_dryer
+from tests.optimise.window.dryer import DRYER, add_batches, stored_dryer
 
 
 def downloaded(visitor, name):
@@ -43,3 +46,29 @@ def test_without_limits_the_download_is_one_click_away(visitor, served_workspace
     assert downloaded(visitor, "Download the window").spec_high.notna().sum() == 1
     assert "best reachable value" in visitor.fill("moisture at most", 2).text
     assert visitor.page.locator(".st-key-window-map svg, .st-key-window-map canvas").count()
+
+
+def issue(visitor, name):
+    visitor.page.locator(".st-key-window-answer").get_by_role("button", name="Issue").click()
+    visitor.page.get_by_label("Name", exact=True).fill(name)
+    visitor.click("Put in force")
+
+
+def test_a_window_is_superseded_contradicted_explained_and_withdrawn(visitor, served_workspace):
+    opened = stored_dryer(Workspace(served_workspace), "window-week")
+    visitor.open("study-window-week", "Window")
+    issue(visitor, "Spring")
+    issue(visitor, "Summer")
+    [summer] = issued_windows(opened)
+    add_batches(opened, DRYER.run(np.tile(summer.window.target, (6, 1)), np.random.default_rng(1), 30))
+    for panel in ("Monitor", "Window"):
+        assert 'Newer data disagrees with "Summer"' in visitor.panel(panel).text
+
+    visitor.click("Issued windows", "radio").click("Withdraw")
+    visitor.page.get_by_label("Reason, for the log").fill("Wet fruit")
+    assert "No window is in force" in visitor.click("Withdraw it now").text
+    assert "Newer data disagrees" not in visitor.text and study_log(opened)["detail"][0] == "Summer: Wet fruit"
+    assert "Spring: superseded" in visitor.fill("Search", "spring").text
+
+    visitor.panel("Drivers").click("One batch", "radio").click("Batch", "combobox").click("B155 · ✕", "option")
+    assert "which misses its limit" in visitor.text

@@ -9,16 +9,19 @@ from fruitcore.explain.descriptives import describe
 from fruitcore.study.variable import Variable
 from fruitcore.workflows.explaining import held_out_samples
 from fruitcore.workflows.screening import (
+    closest_pair,
     correlation_marks,
     correlation_table,
     numeric_variables,
     outlier_table,
     summary_words,
 )
-from pages.charts.statistics import along_samples, heat_map, histogram_chart, normal_plot
+from pages.charts.statistics import along_samples, histogram_chart, normal_plot
 from pages.kit.downloads import download_table
+from pages.kit.heat import heat_map
 from pages.kit.lazy import lazy_tabs
 from pages.kit.show import chart, table, words_table
+from pages.kit.text import plain
 from pages.kit.view import StudyView
 from pages.kit.work import compute
 from pages.panels.drivers.choices import choose
@@ -44,7 +47,9 @@ def _outliers(view: StudyView, variables: list[Variable]) -> None:
         st.success("No value lies that far outside the middle half of its column.", icon=":material/check:")
         return
     st.markdown(f"**Values that stand out: {len(found):,}, in {found['batch'].nunique():,} of {len(rows):,} batches.**")
-    st.caption("Check them against the lab sheets. They stay in the models until you correct them under Batches.")
+    st.caption(
+        "Check them against the lab sheets. They stay in the models until you correct or exclude them under Batches."
+    )
     shown = found.head(1000).assign(name=lambda t: t["name"].map({v.name: v.title for v in variables}))
     titles = ["Batch", "Column", "Value", "Usual from", "Usual to", "Ranges beyond the quartile"]
     table(
@@ -73,9 +78,13 @@ def _correlations(view: StudyView, variables: list[Variable]) -> None:
     shown = variables[:_MOST_CORRELATED]
     names, titles = [v.name for v in shown], [v.title for v in shown]
     shades = found.r.loc[names, names].set_axis(titles).set_axis(titles, axis=1)
-    chart(heat_map(shades, "Pearson's r", correlation_marks(found).loc[names, names], signed=True), "correlations")
+    st.markdown(f"**{plain(closest_pair(view.study, found))}**")
+    heat_map(shades, correlation_marks(found).loc[names, names], signed=True)
     more = f" The download has all {len(variables)} columns." if len(variables) > len(shown) else ""
-    st.caption(f"A star marks p below 0.05. Each pair uses the batches that have both values.{more}")
+    st.caption(
+        "Pearson's r runs from −1 (one falls as the other rises) to 1 (they rise together). A star marks p below "
+        f"0.05. Each pair uses the batches that have both values.{more}"
+    )
     matrix = correlation_table(found)
     download_table("Download the correlations", matrix, f"{view.study.name}-correlations", view.opened.source)
 

@@ -63,12 +63,12 @@ def _result(view: StudyView, found: Comparison, letters: pd.DataFrame, variable:
         marks = dict(zip(letters["level"], letters["letters"], strict=True))
         chart(box_plot(found.values, found.groups[factor.name], (variable.title, factor.title), marks), "boxes")
     with means:
-        table(letter_words(found, letters, variable), height=min(388, 38 + 35 * len(letters)))
+        table(letter_words(found, letters, variable))
         notes = ["Groups that share a letter cannot be told apart."]
         notes += ["Each mean is taken over the same mix of the other factors."] * (found.groups.shape[1] > 1)
         notes += ["A lot counts once in each group, by its average."] * found.by_lot
         st.caption(" ".join(notes))
-    st.markdown("Analysis of variance")
+    st.markdown("**Analysis of variance**")
     words_table(anova_words(view.study, found))
     with st.container(horizontal=True):
         download_table("Download the letters", letters, f"{view.study.name}-letters", view.opened.source)

@@ -70,7 +70,7 @@ def _share(view: StudyView) -> float:
 
 def _answer(view: StudyView, best: NearBest, share: float) -> None:
     surface, response = best.surface, best.surface.response
-    drawing, ranges = st.columns([1.25, 1], gap="large")
+    ranges, drawing = st.columns([1, 1.25], gap="large")
     with ranges:
         value, slack = quantity(response, best.value), quantity(response, best.slack)
         st.markdown(f"**{plain(f'In these ranges {response.caption} stays within {slack} of its best, {value}.')}**")
@@ -83,14 +83,15 @@ def _answer(view: StudyView, best: NearBest, share: float) -> None:
         drawing.info("Add a second input to see a contour map.")
         return
     with drawing:
-        left, right = st.columns(2)
+        place, (left, right) = st.container(), st.columns(2)
         axes = sorted(surface.inputs, key=lambda v: v.role != "setting")
         key = f"{response.name}-{'-'.join(v.name for v in surface.inputs)}"
         with left:
             across = choose(view, "Across", axes, f"across-{key}")
         with right:
             up = choose(view, "Up", [v for v in axes if v != across], f"up-{key}")
-        chart(contour_map(best, surface.inputs.index(across), surface.inputs.index(up)), "contours")
+        with place:
+            chart(contour_map(best, surface.inputs.index(across), surface.inputs.index(up)), "contours")
         st.caption(
             "The diamond is the best point and the box its ranges. Dots are batches; faded parts lie beyond them."
         )

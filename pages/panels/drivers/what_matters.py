@@ -26,21 +26,10 @@ _MOST_SHOWN = 15
 
 def show(view: StudyView) -> None:
     predictor = view.predictor
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with bar:
-        response = choose_response(view, predictor.responses)
+    response = choose_response(view, predictor.responses)
     if not has_drivers(view, response):
         return
     effects = effects_for(view, response)
-    with bar:
-        name, source = view.study.name, view.opened.source
-        download_table(
-            "Download importance",
-            lambda: importance_table(predictor, explainable(predictor)[0]),
-            f"{name}-drivers",
-            source,
-        )
-        download_table("Download SHAP values", lambda: value_table(view.study, effects), f"{name}-shap", source)
     st.markdown(f"**{plain(headline(effects))}**")
     for text in compute(
         ("entangled", predictor.key, view.study),
@@ -50,6 +39,15 @@ def show(view: StudyView) -> None:
         st.warning(plain(text), icon=":material/link:")
     _ranking(effects)
     _details(view, effects)
+    with st.container(horizontal=True):
+        name, source = view.study.name, view.opened.source
+        download_table(
+            "Download importance",
+            lambda: importance_table(predictor, explainable(predictor)[0]),
+            f"{name}-drivers",
+            source,
+        )
+        download_table("Download SHAP values", lambda: value_table(view.study, effects), f"{name}-shap", source)
 
 
 def _ranking(effects: Effects) -> None:

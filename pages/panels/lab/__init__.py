@@ -12,9 +12,9 @@ from fruitcore.workflows.lab import bench, drying, losses, sensory
 from fruitcore.workflows.lab.calculators import TITLES
 from fruitcore.workflows.lab.sheet import Sheet
 from pages.charts.lab import drying_curves, flow_curves
-from pages.charts.statistics import heat_map
 from pages.kit.downloads import download_table
-from pages.kit.show import chart, table
+from pages.kit.heat import heat_map
+from pages.kit.show import table
 from pages.kit.upload import table_input
 from pages.kit.view import StudyView
 from pages.panels.lab.frame import SHOWN_ROWS, Bench
@@ -36,7 +36,7 @@ def _drying(lab: Bench) -> None:
         "**energy for each kilogram of water**. A row for each weighing; several batches may share a sheet."
     )
     if log := lab.sheet(about, "Upload a weight log", drying.FIELDS):
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             initial = lab.number(
                 "Initial moisture (% of fresh weight)",
                 None,
@@ -83,7 +83,7 @@ def _sensory(lab: Bench) -> None:
     if sheet := lab.sheet(about, "Upload a sensory sheet", sensory.FIELDS, lambda t: sensory.with_scores(Sheet(t))):
         results = lab.run(sensory.sensory_results, sheet)
         shades, texts = sensory.score_map(results)
-        chart(heat_map(shades, None, texts), "lab-chart")
+        heat_map(shades, texts)
         st.caption(
             "Mean scores, from 1 (dislike extremely) to 9 (like extremely). Within a column, samples that share a "
             "letter cannot be told apart (Tukey, 5%)."

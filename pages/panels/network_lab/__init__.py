@@ -41,6 +41,7 @@ def _examples(lab: Lab, study: Study, split: str) -> tuple[Examples, tuple[objec
             offered[:1],
             lambda name: study[name].caption,
             key=lab.key("outputs"),
+            width=480,
             persist_state="session",
         )
         split = st.selectbox(

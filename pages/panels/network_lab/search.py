@@ -62,7 +62,7 @@ def _ranking(lab: Lab, ranked: list[Ranked], key: tuple[object, ...], by_size: b
         .assign(relative_error=100 * rows["relative_error"])
         .rename(columns=_TITLES),
         column_config=formats | {"Error": st.column_config.NumberColumn(format="%.1f%%")},
-        height=min(282, 38 + 35 * len(rows)),
+        height=282 if len(rows) > 7 else "auto",
         key=widget,
         selection_mode="single-row",
         on_select=lambda: pick(st.session_state[widget]["selection"]["rows"]),

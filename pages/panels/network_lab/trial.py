@@ -17,8 +17,9 @@ from fruitcore.workflows.explaining import entanglements
 from fruitcore.workflows.scorecards import measures
 from fruitcore.workflows.screening import summary_words
 from pages.charts.effects import ranked_bars
-from pages.charts.network import parity, radar, training_curves
+from pages.charts.network import radar, training_curves
 from pages.charts.statistics import along_samples, histogram_chart, normal_plot
+from pages.charts.validation import parity_plot
 from pages.kit.downloads import download_file, download_table
 from pages.kit.lazy import lazy_tabs
 from pages.kit.show import chart, words_table
@@ -79,12 +80,11 @@ def _actions(lab: Lab, trial: Trial) -> None:
 
 
 def _fit(trial: Trial, output: int, samples: pd.DataFrame) -> None:
-    response, values = trial.examples.responses[output], samples[["measured", "predicted"]]
-    ends = (values.min(axis=None), values.max(axis=None))
-    for column, (part, found) in zip(st.columns(3), trial.metrics(output).items(), strict=True):
-        with column:
+    response, cells = trial.examples.responses[output], st.grid(3, min_column_width=280)
+    for part, found in trial.metrics(output).items():
+        with cells.container():
             st.caption(f"**{part.capitalize()}**: {found.n:,} batches, R² {number(found.r2, 0.01)}")
-            chart(parity(samples[samples["part"] == part], part.capitalize(), response.title, ends))
+            chart(parity_plot(samples[samples["part"] == part], response.title, among=samples))
     if len(tested := samples[samples["part"] == "test"]):
         st.caption("**Along the test batches**")
         chart(along_samples(tested, response.title))

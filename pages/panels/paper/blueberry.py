@@ -32,8 +32,8 @@ def _network(view: StudyView) -> None:
     )
     stated = table4()
     outputs = printed_network(stated)
-    for cell, name in zip(st.columns(len(RESPONSES)), RESPONSES, strict=True):
-        with cell:
+    with st.grid(len(RESPONSES), min_column_width=240):
+        for name in RESPONSES:
             chart(scatter(stated[name], outputs[name], (view.study[name].title, "Printed network's output")))
 
 

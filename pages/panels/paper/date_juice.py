@@ -5,8 +5,8 @@ import streamlit as st
 from fruitcore.papers.date_juice.networks import printed_predictions
 from fruitcore.papers.date_juice.tables import fruit_map, juice_map
 from pages.charts.papers import dots_by_row
-from pages.charts.statistics import heat_map
 from pages.kit.downloads import download_table
+from pages.kit.heat import heat_map
 from pages.kit.show import chart
 from pages.kit.view import StudyView
 
@@ -22,10 +22,10 @@ def _networks(view: StudyView) -> None:
 
 
 def _tables(view: StudyView) -> None:
-    st.markdown("**Published measurements.** Each column is shaded from its lowest value, pale, to its highest, dark.")
+    st.markdown("**Published measurements.** Within a column, the higher the value, the stronger the colour.")
     for title, (shades, texts) in (("Table 2: the fruit", fruit_map()), ("Table 3: the juice", juice_map())):
         st.subheader(title, anchor=False)
-        chart(heat_map(shades, None, texts))
+        heat_map(shades, texts)
 
 
 SECTIONS = {"Printed networks": _networks, "Tables 2 and 3": _tables}

@@ -9,7 +9,7 @@ from fruitcore.workflows.photos.sets import PhotoSet, previews, relabel
 from fruitcore.workflows.photos.training import cautions
 from pages.charts.photos import confusion_matrix
 from pages.kit.downloads import download_table
-from pages.kit.show import chart, words_table
+from pages.kit.show import chart, table, words_table
 from pages.kit.text import plain
 from pages.panels.photos import widgets
 
@@ -84,15 +84,15 @@ def comparison(photo_set: PhotoSet, report: Report) -> None:
             "Model": trial.title + (" (kept)" if trial == report.kept else ""),
             **{title: f"{getattr(trial.validation, name):.1%}" for name, title in _MEASURES.items()},
             "Features": f"{len(trial.columns):,}",
-            "Selection, s": f"{trial.selection_seconds:.1f}",
-            "Training, s": f"{trial.training_seconds:.1f}",
+            "Selection (s)": f"{trial.selection_seconds:.1f}",
+            "Training (s)": f"{trial.training_seconds:.1f}",
         }
-        | ({} if trial.predicting_seconds is None else {"Predicting, ms": f"{1000 * trial.predicting_seconds:.1f}"})
+        | ({} if trial.predicting_seconds is None else {"Predicting (ms)": f"{1000 * trial.predicting_seconds:.1f}"})
         for trial in report.trials
     ]
-    words_table(pd.DataFrame(rows))
+    table(pd.DataFrame(rows), height="content")
     st.markdown("**Accuracy by variety**")
     shares = [[trial.title, *(f"{share:.0%}" for share in trial.validation.per_variety)] for trial in report.trials]
-    st.dataframe(pd.DataFrame(shares, columns=[" ", *report.varieties]), hide_index=True, height="content")
-    table = report.table().assign(data_source="drawn") if photo_set.drawn else report.table()
-    download_table("Download the comparison", table, f"{photo_set.name}-comparison")
+    table(pd.DataFrame(shares, columns=[" ", *report.varieties]), height="content")
+    scores = report.table().assign(data_source="drawn") if photo_set.drawn else report.table()
+    download_table("Download the comparison", scores, f"{photo_set.name}-comparison")

@@ -27,11 +27,11 @@ def show() -> None:
         "Is this lot the variety on the delivery note? Train once on photos of your own fruit, then check each "
         "incoming lot from a few new photos."
     )
-    own, example = st.columns([3, 2], gap="medium")
-    with own, st.card("Train on your photos"), plain_errors():
-        _own_photos()
-    with example, st.card("No photos yet?"), plain_errors():
-        _example()
+    with st.grid(2, min_column_width=320):
+        with st.card("Train on your photos"), plain_errors():
+            _own_photos()
+        with st.card("No photos yet?"), plain_errors():
+            _example()
 
 
 def _own_photos() -> None:
@@ -53,7 +53,7 @@ def _own_photos() -> None:
 
 def _example() -> None:
     st.markdown("See how it works on 45 **drawn** pictures of three made-up varieties.")
-    with st.grid(3, wrap=False, min_column_width=60):
+    with st.grid(3, wrap=False, min_column_width=60, width=330):
         for file in drawn.training_set(each=1):
             st.image(file.read(), caption=file.name.partition("/")[0])
     if st.button("Try with drawn pictures", icon=":material/draw:"):

@@ -116,7 +116,7 @@ def _photos(photo_set: PhotoSet, lot: Lot, declared: str | None, key: str) -> No
     order = lot.doubtful_first(declared)
     if len(order) > 1:
         st.subheader("Photo by photo, the doubtful first", anchor=False)
-    cards, shown = st.grid(3, min_column_width=300), widgets.page_of(order, _ON_A_PAGE, key)
+    cards, shown = st.grid(3, min_column_width=260), widgets.page_of(order, _ON_A_PAGE, key)
     known = previews(photo_set.workspace, [digest for i in shown for digest, _ in lot.nearest[i]])
     for i in shown:
         file, variety, confidence, unknown = lot.photos.iloc[i]

@@ -11,6 +11,7 @@ from pages.panels.window.question import ask
 
 def show(view: StudyView) -> None:
     show_flash()
+    register.warn_of_contradicted(view)
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     parts = {
         "Find a window": lambda: finder.show(view, ask(view, toolbar)),

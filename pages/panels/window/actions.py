@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from fruitcore.errors import quoted
 from fruitcore.models.predictor import Predictor
 from fruitcore.optimise.window.record import Record
 from fruitcore.workflows import issuing
@@ -26,7 +27,8 @@ def _issue_dialog(view: StudyView, drafts_named: Callable[[str], list[Record]]) 
         name = st.text_input("Name", max_chars=80, placeholder="Spring drying").strip()
         reason = st.text_area("Reason", max_chars=500, height=80, placeholder="Less energy at the same quality")
         older = issuing.would_supersede(issuing.issued_windows(view.opened), drafts_named(name))
-        label = plain(f"Supersede {listed([record.title for record in older])}, for the same fruit")
+        titles = listed([quoted(record.title) for record in older])
+        label = plain(f"Supersede {titles}{', for the same fruit' * bool(view.study.givens)}")
         same_fruit = not older or st.checkbox(label, True)
         with st.container(horizontal=True):
             issue = st.form_submit_button("Put in force", type="primary")

@@ -1,9 +1,11 @@
 """Which windows are in force, which came before, and which one is for this lot?"""
 
 from contextlib import suppress
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from fruitcore.errors import UserError
@@ -15,38 +17,64 @@ from fruitcore.workflows import issuing
 from fruitcore.workflows.runs import confirming_sheet
 from fruitcore.workflows.training import TooFewRows
 from pages.kit.downloads import download_table
+from pages.kit.flash import flash
 from pages.kit.show import table, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
 from pages.panels.window.actions import card_button
 
 
+def warn_of_contradicted(view: StudyView) -> None:
+    texts = [
+        f'Newer data disagrees with "{record.title}", which is in force. {record.evidence.why}'
+        for record in _kept(view)
+        if record.status == "issued" and record.evidence.verdict == "contradicted"
+    ]
+    # Always taken, so that what follows keeps its place on the page.
+    place = st.empty()
+    if texts:
+        place.error(plain("\n".join([*texts, "Find a new window, or withdraw the old."])), icon=":material/error:")
+
+
+def _kept(view: StudyView) -> list[Record]:
+    """The model is fitted only where there is a window to weigh against it."""
+    if records := issuing.kept_windows(view.opened):
+        with suppress(TooFewRows):
+            return issuing.kept_windows(view.opened, view.predictor)
+    return records
+
+
 def show(view: StudyView) -> None:
-    today = None
-    with suppress(TooFewRows):
-        today = view.predictor
-    if not (records := issuing.kept_windows(view.opened, today)):
+    if not (records := _kept(view)):
         st.info("No window has been issued yet. Choose Find a window, then Issue.")
         return
-    in_force = [record for record in records if record.status == "issued"]
-    for record in in_force:
-        if record.evidence.verdict == "contradicted":
-            st.error(
-                plain(f'Newer data disagrees with "{record.title}". {record.evidence.why}'), icon=":material/error:"
-            )
+    if not (in_force := [record for record in records if record.status == "issued"]):
+        st.info("No window is in force. Choose Find a window, then Issue.", icon=":material/info:")
     if view.study.givens and in_force:
         look_up(view, in_force, "the windows in force")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        text = st.text_input("Search by name, reason, fruit or person", key=view.key("window-search"))
+        text = st.text_input("Search", placeholder="Name, reason, fruit or person", key=view.key("window-search"))
         day = st.date_input("In force on", None, format="YYYY-MM-DD", width=170, key=view.key("window-day"))
         download_table("Download them all", window_table(records), f"{view.study.name}-all-windows")
-    if not (shown := issuing.matching(records, text, day if isinstance(day, date) else None)):
+    if not (
+        shown := issuing.matching(list(map(_in_local_time, records)), text, day if isinstance(day, date) else None)
+    ):
         st.info("No window matches. Clear the search or the date.")
         return
     # Keyed by what is listed, so that a ticked row never comes to mean another window.
     key = view.key(f"register-{hash(tuple(record.id for record in shown))}")
     event = table(register_table(shown), key=key, on_select="rerun", selection_mode="single-row-required")
-    _details(view, shown[next(iter(event["selection"]["rows"]), 0)])
+    chosen = shown[next(iter(event["selection"]["rows"]), 0)]
+    _details(view, next(record for record in records if record.id == chosen.id))
+
+
+def _in_local_time(record: Record) -> Record:
+    """For the list and its search only: a day is the visitor's, as in the log. Files keep UTC."""
+
+    def local(moment: datetime) -> datetime:
+        return pd.Timestamp(moment, tz="UTC").tz_convert(st.context.timezone).tz_localize(None)
+
+    return replace(record, created=local(record.created), ended=record.ended and local(record.ended))
 
 
 def look_up(view: StudyView, records: list[Record], among: str) -> None:
@@ -110,8 +138,10 @@ def _status_buttons(view: StudyView, record: Record) -> None:
             issuing.discard_draft(view.opened, record)
             st.rerun()
     elif record.status == "issued":
-        with st.popover("Withdraw", type="tertiary"):
+        with st.popover("Withdraw", type="tertiary"), st.form(view.key("withdraw"), border=False):
             st.write("It stays in this list as superseded, and cannot be put back in force.")
-            if st.button("Withdraw it now"):
-                issuing.withdraw(view.opened, record)
+            reason = st.text_input("Reason, for the log", max_chars=500)
+            if st.form_submit_button("Withdraw it now"):
+                issuing.withdraw(view.opened, record, reason)
+                flash(f'"{record.title}" is withdrawn. Take its card down from the line.')
                 st.rerun()
