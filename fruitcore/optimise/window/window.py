@@ -102,14 +102,16 @@ class Window(Declaration):
     def contains_rows(self, rows: pd.DataFrame, among: tuple[Variable, ...] | None = None) -> np.ndarray:
         """Which rows lie inside on the inputs `among` (all by default), whatever levels the study has gained since."""
         inside, box = np.ones(len(rows), dtype=bool), self._covered
-        for variable in self.study.inputs if among is None else among:
-            i = self.study.inputs.index(variable)
-            if variable.name not in rows or variable.category == pd.api.types.is_numeric_dtype(rows[variable.name]):
+        for i, variable in enumerate(self.study.inputs):
+            if among is not None and variable not in among:
+                continue
+            column = rows.get(variable.name)
+            if column is None or variable.category == pd.api.types.is_numeric_dtype(column):
                 inside[:] = False
             elif variable.category:
-                inside &= (rows[variable.name] == variable.levels[int(box.low[i])]).to_numpy(dtype=bool, na_value=False)
+                inside &= (column == variable.levels[int(box.low[i])]).to_numpy(dtype=bool, na_value=False)
             else:
-                inside &= Box(box.low[[i]], box.high[[i]]).contains(rows[[variable.name]].to_numpy(dtype=float))
+                inside &= Box(box.low[[i]], box.high[[i]]).contains(column.to_numpy(dtype=float)[:, None])
         return inside
 
 
