@@ -27,7 +27,6 @@ class Regression:
     adjusted_r2: float
     predicted_r2: float
     """From leaving out each set of identical runs in turn, but for those that the fit cannot do without."""
-    residual_sd: float
     p: float
     """The chance of so close a fit if no term mattered."""
     lack_of_fit: LackOfFit | None
@@ -67,7 +66,6 @@ def regress(names: list[str], columns: np.ndarray, y: np.ndarray) -> Regression:
         r2=float(1 - (pure + misfit) / total),
         adjusted_r2=float(1 - variance * (len(y) - 1) / total),
         predicted_r2=float(1 - held_out / total),
-        residual_sd=float(np.sqrt(variance)),
         p=float(fdtrc(terms, df, max(total - pure - misfit, 0) / terms / variance)),
         lack_of_fit=_lack_of_fit(misfit, len(counts) - len(kept), pure, len(y) - len(counts), total),
     )

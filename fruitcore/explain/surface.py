@@ -60,7 +60,7 @@ class Surface:
             return None
         point = self.centre + self.half_range * np.linalg.solve(self.bends, -self.slopes / 2)
         kind = "maximum" if curvatures.max() < 0 else "minimum" if curvatures.min() > 0 else "saddle"
-        return Stationary(point, float(self.predict(point)), kind, bool(self.hull.covers(point)), curvatures)
+        return Stationary(point, float(self.predict(point)), kind, bool(self.hull.covers(point)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,6 @@ class Stationary:
     value: float
     kind: str
     inside: bool
-    curvatures: np.ndarray
-    """The canonical analysis's eigenvalues, in coded units."""
 
 
 def fit_surface(study: Study, rows: pd.DataFrame, response: str, names: Sequence[str]) -> Surface:

@@ -32,8 +32,6 @@ class Conformed:
 class Rows:
     rows: pd.DataFrame
     """A column for each of the study's variables, blank where the file lacks it. The index is the file's row number."""
-    present: tuple[str, ...]
-    """The variables that the file has."""
     notices: tuple[str, ...]
 
 
@@ -64,7 +62,7 @@ def rows_for(table: Table, study: Study) -> Rows:
         raise UserError(in_words(conformed.problems))
     if not len(table):
         raise UserError(f"{quoted(table.filename)} has column names but no rows. Add a row for each batch.")
-    return Rows(study_rows(study, conformed.cells).set_axis(table.lines), tuple(conformed.cells), conformed.notices)
+    return Rows(study_rows(study, conformed.cells).set_axis(table.lines), conformed.notices)
 
 
 def read_as(table: Table, header: str, variable: Variable) -> Parsed:

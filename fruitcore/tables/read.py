@@ -97,7 +97,7 @@ def _from_workbook(data: bytes, filename: str, reading: Reading) -> Table:
     table = _first_table(book, names, filename, data, reading)
     others = [name for name in book.sheets if name != table.reading.sheet] if reading.sheet is None else []
     notice = [f"Read the sheet {quoted(table.reading.sheet)} only, not {quoted(others)}."] if others else []
-    return replace(table, sheets=book.sheets, notices=(*notice, *table.notices))
+    return replace(table, notices=(*notice, *table.notices))
 
 
 def _first_table(book: Workbook, names: tuple[str, ...], filename: str, data: bytes, reading: Reading) -> Table:
@@ -135,7 +135,7 @@ def _table(sheet: Grid, filename: str, data: bytes, reading: Reading) -> Table:
             f"Fewer cells than the header has names in {rows_named(body.lines[short])}: the last are read as blank."
         )
     problems = _extra_cells(body, width)
-    return Table(tuple(columns), body.lines, filename, data, reading, (), grid.separator, tuple(notices), problems)
+    return Table(tuple(columns), body.lines, filename, data, reading, grid.separator, tuple(notices), problems)
 
 
 def _columns(body: Grid, layout: Layout, width: int, notices: list[str]) -> list[Column]:

@@ -35,7 +35,6 @@ class Table:
     data: bytes = field(repr=False)
     reading: Reading = field(default_factory=Reading)
     """With the sheet and the encoding that were used."""
-    sheets: tuple[str, ...] = ()
     separator: str | None = None
     notices: tuple[str, ...] = ()
     problems: pd.Series = field(default_factory=lambda: pd.Series([], dtype="str"))

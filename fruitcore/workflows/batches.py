@@ -31,8 +31,8 @@ class Ledger:
     """Why a batch trains no model, by hand or by its date; blank where it does."""
 
     def find(self, text: str, left_out_only: bool = False) -> pd.Index:
-        """The keys, newest first, of the batches that have a cell which holds `text`."""
-        found = np.full(len(self.rows), not text)
+        """The keys, newest first, of the batches that have a cell which holds `text`, or that number."""
+        found = self.rows.index.astype(str) == text if text else np.full(len(self.rows), True)
         for _, column in (*self.rows.items(), *self.others.items()) if text else ():
             cells = column.astype("str") if column.dtype == object else as_text(column)
             found |= cells.str.contains(text, case=False, regex=False).to_numpy()

@@ -26,7 +26,10 @@ def scatter(x: pd.Series, y: pd.Series, titles: tuple[str, str]) -> alt.Chart:
     return (
         alt.Chart(pd.DataFrame({"x": x, "y": y}))
         .mark_circle(size=55, color=theme.SECOND, tooltip=None)
-        .encode(alt.X("x:Q", title=titles[0], scale=_FREE), alt.Y("y:Q", title=titles[1], scale=_FREE))
+        .encode(
+            alt.X("x:Q", title=titles[0], scale=_FREE, axis=alt.Axis(labelBound=True)),
+            alt.Y("y:Q", title=titles[1], scale=_FREE),
+        )
         .properties(height=250)
     )
 
@@ -89,6 +92,7 @@ def ranges_chart(study: Study, ranges: pd.DataFrame) -> alt.Chart:
             alt.Y("input:N", sort=None, title=None, axis=alt.Axis(labelLimit=220)),
             alt.YOffset("kind:N", sort=list(sources)),
             _kinds(list(sources))[0],
+            alt.Opacity("kind:N", scale=alt.Scale(domain=list(sources), range=[0.4, 1]), legend=_LEGEND),
         )
         .properties(height=alt.Step(15))
     )

@@ -29,7 +29,7 @@ def box_plot(
     tooltip = [alt.Tooltip("group:N", title=titles[1]), alt.Tooltip("n:Q", title="Batches")]
     return alt.LayerChart(
         layer=[
-            alt.Chart(dots).mark_circle(size=20, color=theme.SECOND, opacity=0.35, tooltip=None).encode(x, y),
+            alt.Chart(dots).mark_circle(size=20, color=theme.SECOND, opacity=0.6, tooltip=None).encode(x, y),
             base.mark_rule(color=theme.MUTED, tooltip=None).encode(x, y="low:Q", y2="high:Q"),
             base.mark_rect(color=theme.MAIN, fillOpacity=0.2, stroke=theme.MAIN).encode(
                 x="left:Q",

@@ -59,8 +59,10 @@ def _headline(review: Review) -> None:
         )
         st.warning(plain(" ".join(["Drift alarm.", *drifting[:4], advice])), icon=":material/notification_important:")
     elif failed := review.verdicts["in_spec"].eq(False).sum():
-        text = f"{failed:,} of these {len(review.rows):,} batches missed a limit, though the process has not drifted."
+        text = f"{failed:,} of these {len(review.rows):,} batches missed a limit. There is no drift alarm."
         st.warning(f"{text} Drivers, under One batch, says why for each.", icon=":material/rule:")
+    elif review.verdicts["as_predicted"].isna().all():
+        st.info("These batches have no numeric results yet, so drift cannot be judged.", icon=":material/info:")
     else:
         st.success("No drift: these batches follow the model.", icon=":material/check_circle:")
     with st.grid(3, min_column_width=150):

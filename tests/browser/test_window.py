@@ -72,3 +72,10 @@ def test_a_window_is_superseded_contradicted_explained_and_withdrawn(visitor, se
 
     visitor.panel("Drivers").click("One batch", "radio").click("Batch", "combobox").click("B155 · ✕", "option")
     assert "which misses its limit" in visitor.text
+
+
+def test_monitor_passes_no_batches_that_have_no_results_yet(visitor, served_workspace):
+    opened = stored_dryer(Workspace(served_workspace), "window-waiting")
+    add_batches(opened, DRYER.experiment(4, 1)[[v.name for v in opened.study.inputs]])
+    text = visitor.open("study-window-waiting", "Monitor").text
+    assert "drift cannot be judged" in text and "No drift" not in text

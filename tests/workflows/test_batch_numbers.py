@@ -20,6 +20,7 @@ def test_a_batch_without_an_id_has_one_number_everywhere_after_another_is_exclud
 
     [name] = outlier_table(opened.study, opened.rows)["batch"]
     assert ledger(opened).rows.at[key_of(opened, name), "brix"] == 99
+    assert ledger(opened).find("20").tolist()[0] == 20
     assert find_batch(opened.study, opened.rows, name)["brix"].item() == 99
     review = monitoring.review_stored(opened, monitoring.latest_batches(opened, 3))
     assert review.lot_record()["batch"].tolist() == [name, "19", "20"]

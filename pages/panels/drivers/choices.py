@@ -26,8 +26,9 @@ def choose(view: StudyView, label: str, variables: Sequence[Variable], key: str,
 
 
 def choose_response(view: StudyView, responses: Sequence[Variable]) -> Variable:
-    """Opens on the first one that has drivers, and if possible a goal."""
-    ranks = [(view.predictor.reports[v.name].verdict == "not usable", v.name not in view.aim.goals) for v in responses]
+    """Opens on the first one that has drivers, if possible with a goal and a good model."""
+    verdicts = {v.name: view.predictor.reports[v.name].verdict for v in responses}
+    ranks = [(said == "not usable", name not in view.aim.goals, said == "rough") for name, said in verdicts.items()]
     return choose(view, "Result", responses, "response", ranks.index(min(ranks)))
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fruitcore.optimise.window.fruit import Split
-from fruitcore.optimise.window.record import window_table
+from fruitcore.optimise.window.record import Record, window_table
 from fruitcore.optimise.window.refusal import NoWindow
 from fruitcore.optimise.window.words import cautions
 from fruitcore.workflows.windows import drafts_by_fruit, fruit_table, windows_by_fruit
@@ -32,8 +32,7 @@ def show(view: StudyView, question: Question) -> None:
         "Windows by incoming fruit", caption="The setpoint, then its range.", height="content", key="by-fruit"
     ):
         words_table(fruit_table(view.study, table))
-        for text in dict.fromkeys(text for record in drafts for text in cautions(record.window)):
-            st.warning(plain(text))
+        _cautions(drafts)
         if drafts:
             with st.container(horizontal=True):
                 download_table("Download the table", window_table(drafts), f"{view.study.name}-windows", type="primary")
@@ -44,6 +43,17 @@ def show(view: StudyView, question: Question) -> None:
                     st.markdown(f"**{plain(title)}.** {plain(refusal.reason)} {plain(refusal.remedy)}")
     if drafts:
         look_up(view, drafts, "these drafts")
+
+
+def _cautions(drafts: list[Record]) -> None:
+    """Each once, with the fruit that it concerns unless that is all of it."""
+    concerned: dict[str, list[str]] = {}
+    for record in drafts:
+        for text in cautions(record.window):
+            concerned.setdefault(text, []).append(record.name)
+    for text, names in concerned.items():
+        whose = f"**{plain('; '.join(names))}.** " * (len(names) < len(drafts))
+        st.warning(whose + plain(text))
 
 
 def _splits(view: StudyView) -> dict[str, Split]:

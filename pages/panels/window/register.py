@@ -1,6 +1,5 @@
 """Which windows are in force, which came before, and which one is for this lot?"""
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
@@ -15,12 +14,12 @@ from fruitcore.optimise.window.words import cautions, fruit_text, promise
 from fruitcore.study.variable import Variable
 from fruitcore.workflows import issuing
 from fruitcore.workflows.runs import confirming_sheet
-from fruitcore.workflows.training import TooFewRows
 from pages.kit.downloads import download_table
 from pages.kit.flash import flash
 from pages.kit.show import table, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
+from pages.kit.work import compute
 from pages.panels.window.actions import card_button
 
 
@@ -37,11 +36,11 @@ def warn_of_contradicted(view: StudyView) -> None:
 
 
 def _kept(view: StudyView) -> list[Record]:
-    """The model is fitted only where there is a window to weigh against it."""
-    if records := issuing.kept_windows(view.opened):
-        with suppress(TooFewRows):
-            return issuing.kept_windows(view.opened, view.predictor)
-    return records
+    opened = view.opened
+    if not issuing.kept_windows(opened):
+        return []
+    key = ("weighed windows", opened.workspace.path, opened.workspace.stamp, *view.version)
+    return compute(key, "Weighing the issued windows", partial(issuing.weighed_windows, opened))
 
 
 def show(view: StudyView) -> None:
