@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
@@ -32,6 +32,7 @@ RIVALS = {
     ),
     "quadratic": lambda: make_pipeline(PolynomialFeatures(2), LinearRegression()),
     "boosting": lambda: GradientBoostingRegressor(random_state=0),
+    "histogram boosting": lambda: HistGradientBoostingRegressor(random_state=0),
 }
 
 
@@ -65,7 +66,7 @@ def score(case: Case) -> Score:
     name, misses, inside, reported = case.response, [], [], []
     for out in splits(case):
         try:
-            predictor = fit(case.study, case.rows[~out])
+            predictor = fit(case.study, case.training(out))
         except TooFewRows:
             continue
         points, truth = to_points(case.study, case.rows[out]), case.rows[name].to_numpy()[out]
@@ -79,7 +80,7 @@ def score(case: Case) -> Score:
 
 def date_accuracy(seed: int) -> float:
     rows = pd.read_csv(SHARED_DATA / "quality/koklu_date_fruit.csv")
-    case, right = case_of("dates", rows, list(rows.columns[:-1]), "Class"), 0
+    case, right = case_of("dates", rows, list(rows.columns[:-1]), ["Class"]), 0
     for inside, out in StratifiedKFold(10, shuffle=True, random_state=seed).split(rows, rows["Class"]):
         guess = fit(case.study, rows.iloc[inside]).predict(to_points(case.study, rows.iloc[out]))["Class"]
         right += np.sum(np.array(case.study["Class"].levels)[guess.astype(int)] == rows["Class"].iloc[out])
@@ -87,9 +88,11 @@ def date_accuracy(seed: int) -> float:
 
 
 def row_of(case: Case, ours: Score, rivals: dict[str, float]) -> dict[str, object]:
+    simple = min(rivals["MLP"], rivals["quadratic"])
     return {
         **{"Response": case.title, "Rows": len(case.rows), "auto": ours.rmse, **rivals},
-        **{"auto / MLP": ours.rmse / rivals["MLP"], "auto / best": ours.rmse / min(rivals.values())},
+        **{"auto / MLP": ours.rmse / rivals["MLP"], "auto / best": ours.rmse / min(simple, rivals["boosting"])},
+        **{"auto / best, with histograms": ours.rmse / min(simple, rivals["histogram boosting"])},
         **{"reported / found": ours.reported / ours.rmse, "covered": ours.covered},
     }
 
@@ -104,6 +107,7 @@ def summary(table: pd.DataFrame) -> list[dict[str, object]]:
     figures = [
         ("RMSE over MLP's, geometric mean", mean("auto / MLP"), "at most 0.83; goal 0.70"),
         ("RMSE over the best rival's, geometric mean", mean("auto / best"), "at most 0.90"),
+        ("The same, with histogram boosting as the booster", mean("auto / best, with histograms"), ""),
         ("Reported over found RMSE, geometric mean", mean("reported / found"), "near 1"),
         ("90% intervals, tables under 50 rows", covered(table[table["Rows"] < 50]), "0.87 to 0.95"),
         ("90% intervals, larger tables", covered(table[table["Rows"] >= 50]), "0.87 to 0.95"),

@@ -47,30 +47,46 @@ class Case:
     title: str
     study: Study
     rows: pd.DataFrame
+    beside: pd.DataFrame | None = None
+    """The table's rows that lack this response but have others. The study then declares those too."""
 
     @property
     def response(self) -> str:
         return self.study.responses[0].name
 
+    def training(self, out: np.ndarray) -> pd.DataFrame:
+        """The table without the rows that are `out`, and without any others of their groups."""
+        if self.beside is None:
+            return self.rows[~out]
+        held = self.beside.set_index(self.grouped_by).index.isin(self.rows[out].set_index(self.grouped_by).index)
+        return pd.concat([self.rows[~out], self.beside[~held]], ignore_index=True)
+
+    @property
+    def grouped_by(self) -> list[str]:
+        return [lot] if (lot := self.study.column("lot")) else [v.name for v in self.study.inputs]
+
     def folds(self, seed: int, count: int = 5) -> list[np.ndarray]:
         """Whether each row is held out: by lot where there is one, else by identical inputs."""
-        by = self.study.column("lot") or [v.name for v in self.study.inputs]
-        groups = self.rows.groupby(by, dropna=False).ngroup().to_numpy()
+        groups = self.rows.groupby(self.grouped_by, dropna=False).ngroup().to_numpy()
         fold = np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % count
         return [fold == each for each in np.unique(fold)]
 
 
-def case_of(title: str, rows: pd.DataFrame, inputs: list[str], response: str, lot: str | None = None) -> Case:
-    """Declared as an upload would be: no bounds, no units."""
-    rows = rows.dropna(subset=[response]).dropna(subset=inputs, how="all").reset_index(drop=True)
+def case_of(title: str, table: pd.DataFrame, inputs: list[str], responses: list[str], lot: str | None = None) -> Case:
+    """For the first of `responses`. Declared as an upload would be: no bounds, no units."""
+    table = table.dropna(subset=responses, how="all").dropna(subset=inputs, how="all")
+    has = table[responses[0]].notna()
 
     def declared(name: str, role: str) -> Variable:
-        levels = sorted(rows[name].dropna().unique()) if role != "lot" and rows[name].dtype == "str" else []
+        levels = sorted(table[name].dropna().unique()) if role != "lot" and table[name].dtype == "str" else []
         return Variable.checked({"name": name, "role": role, "category": bool(levels), "levels": levels})
 
-    variables = [*(declared(name, "setting") for name in inputs), declared(response, "response")]
+    # Responses that were measured on the same rows lend nothing, so fitting them would only take time.
+    variables = [declared(name, "setting") for name in inputs]
+    variables += [declared(name, "response") for name in (responses[:1] if has.all() else responses)]
     variables += [declared(lot, "lot")] if lot else []
-    return Case(title, Study(name="case", title=title, variables=tuple(variables)), rows)
+    study = Study(name="case", title=title, variables=tuple(variables))
+    return Case(title, study, table[has].reset_index(drop=True), None if has.all() else table[~has])
 
 
 def cases(tables: list[Table]) -> Iterator[Case]:
@@ -78,4 +94,5 @@ def cases(tables: list[Table]) -> Iterator[Case]:
         rows = pd.read_csv(SHARED_DATA / f"{file}.csv")
         for response in responses:
             title = f"{file.split('/')[1].replace('_', ' ')}: {response}"
-            yield case_of(title, rows, inputs or [name for name in rows if name not in responses], response, lot)
+            ordered = [response, *(other for other in responses if other != response)]
+            yield case_of(title, rows, inputs or [name for name in rows if name not in responses], ordered, lot)

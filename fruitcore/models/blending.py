@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from fruitcore.models.borrowing import Borrowed
 from fruitcore.models.gp.learning import MOST_AVERAGED, Reference
 from fruitcore.models.gp.process import Process
 from fruitcore.models.member import Learned, Member
@@ -13,9 +14,8 @@ from fruitcore.models.report import independent_rows
 from fruitcore.models.sample import Sample, codes
 from fruitcore.models.trees import learn_trees
 
-_CONTENDER = 3.0
-"""How much less log evidence than the best a scale may have, and still be fitted in full."""
 _IDLE = 0.006
+_SLIGHT = 0.05
 _CELLS_FOR_EVERY_SCALE = 700
 _ROWS_FOR_OTHERS = 100
 
@@ -24,8 +24,13 @@ _ROWS_FOR_OTHERS = 100
 class Blend:
     members: tuple[Member, ...]
     weights: np.ndarray
+    """Zero for a member that is not worth keeping."""
     held_out: np.ndarray
     """On the working scale, blocks included. Each row's weights were chosen without that row."""
+
+    @property
+    def kept(self) -> list[tuple[Member, float]]:
+        return [(member, weight) for member, weight in zip(self.members, self.weights, strict=True) if weight]
 
 
 def alone(learned: Learned, reference: Reference) -> Blend:
@@ -33,28 +38,39 @@ def alone(learned: Learned, reference: Reference) -> Blend:
 
 
 def processes(sample: Sample, reference: Reference) -> Blend:
-    """The processes on all plausible scales."""
-    if len(reference.attempt.cells) > MOST_AVERAGED:
-        return _stacked(sample, reference, _on_each_scale(reference))
-    best = reference.attempt
-    attempts = [best, *(rival for rival in reference.rivals if rival.evidence > best.evidence - _CONTENDER)]
+    """The processes on all scales."""
+    learned = _on_each_scale(reference)
+    by_error = _by_error(sample, reference, learned)
+    if len(reference.attempt.cells) > MOST_AVERAGED or len(learned) == 1:
+        return by_error
+    # Few errors rank the scales loosely, and evidence can favour a logarithm that misses the large values badly.
+    by_evidence = _by_evidence(reference)
+    weights = (by_error.weights + by_evidence.weights) / 2
+    weights[weights < _SLIGHT] = 0
+    return Blend(by_error.members, weights / weights.sum(), (by_error.held_out + by_evidence.held_out) / 2)
+
+
+def auto(sample: Sample, reference: Reference, borrowed: Learned | None) -> Blend:
+    """Few rows cannot rank unlike models, so there the processes stand alone; more rows add networks and trees."""
+    if sample.distinct < _ROWS_FOR_OTHERS and not borrowed:
+        return processes(sample, reference)
+    learned = _on_each_scale(reference) + ([borrowed] if borrowed else [])
+    if sample.distinct >= _ROWS_FOR_OTHERS:
+        target, values = reference.attempt.target, reference.without_blocks(sample.values)
+        if sample.features.shape[1] <= MOST_FEATURES:
+            learned.append(learn_committee(sample, target, values))
+        learned.append(learn_trees(sample, target, values))
+    return _by_error(sample, reference, learned)
+
+
+def _by_evidence(reference: Reference) -> Blend:
+    attempts = [reference.attempt, *reference.rivals]
     held_out = np.array([attempt.learned.held_out_on(reference.scale) for attempt in attempts])
     # Evidence also rewards a scale for evening out the noise, which does little for the mean: it counts half.
     held_weights = softmax(np.array([attempt.held_evidence for attempt in attempts]) / 2, axis=0)
     weights = softmax(np.array([attempt.evidence for attempt in attempts]) / 2)
     members = tuple(attempt.learned.member for attempt in attempts)
     return Blend(members, weights, np.sum(held_weights * held_out, axis=0))
-
-
-def auto(sample: Sample, reference: Reference) -> Blend:
-    """Few rows cannot rank unlike models, so there the processes stand alone; more rows add networks and trees."""
-    if sample.distinct < _ROWS_FOR_OTHERS:
-        return processes(sample, reference)
-    target, values = reference.attempt.target, reference.without_blocks(sample.values)
-    learned = _on_each_scale(reference)
-    if sample.features.shape[1] <= MOST_FEATURES:
-        learned.append(learn_committee(sample, target, values))
-    return _stacked(sample, reference, [*learned, learn_trees(sample, target, values)])
 
 
 def _on_each_scale(reference: Reference) -> list[Learned]:
@@ -64,11 +80,11 @@ def _on_each_scale(reference: Reference) -> list[Learned]:
 
 def _held_out(learned: Learned, reference: Reference) -> np.ndarray:
     """A process models blocks itself; other models are given values from which the blocks were taken out."""
-    own = isinstance(learned.member.model, Process)
+    own = isinstance(learned.member.model, Process | Borrowed)
     return learned.held_out_on(reference.scale) + (0 if own else reference.block_effect)
 
 
-def _stacked(sample: Sample, reference: Reference, learned: list[Learned]) -> Blend:
+def _by_error(sample: Sample, reference: Reference, learned: list[Learned]) -> Blend:
     """Weighted by held-out error in plant units."""
     held_out = np.array([_held_out(each, reference) for each in learned])
     errors = reference.scale.inverse(held_out) - sample.values
@@ -82,10 +98,7 @@ def _stacked(sample: Sample, reference: Reference, learned: list[Learned]) -> Bl
     for each in np.unique(part[known]):
         out = known & (part == each)
         blended[out] = _weights(errors[:, known & ~out], worth) @ held_out[:, out]
-    weights = _weights(errors[:, known], worth)
-    return Blend(
-        tuple(each.member for each, w in zip(learned, weights, strict=True) if w), weights[weights > 0], blended
-    )
+    return Blend(tuple(each.member for each in learned), _weights(errors[:, known], worth), blended)
 
 
 def _weights(errors: np.ndarray, rows: float) -> np.ndarray:

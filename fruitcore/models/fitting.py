@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fruitcore.errors import UserError
+from fruitcore.models.borrowing import MORE_CONDITIONS, Lender
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.classification import classify, shares
 from fruitcore.models.classifier import Classifier
@@ -41,7 +42,8 @@ def fit(study: Study, rows: pd.DataFrame, progress: Progress = silent) -> Predic
     with one_blas_thread():
         work = _Fitting(study, rows, measured)
         work.train_networks(progress)
-        for done, response in enumerate(measured):
+        # The most often measured go first, so that the others can borrow from them.
+        for done, response in enumerate(sorted(measured, key=lambda v: -work.conditions[v.name])):
             progress(done / len(measured), f"Fitting and checking {response.caption}")
             work.learn(response)
         return work.predictor(fit_key(study, rows))
@@ -71,7 +73,8 @@ class _Fitting:
         self.has_inputs = ~np.isnan(self.points).all(axis=1)
         known = [self.has_inputs & np.isfinite(values) for values in self.values.values()]
         runs = codes(*self.points.T)
-        if (most := max((len(np.unique(runs[each])) for each in known), default=0)) < FEWEST_ROWS:
+        self.conditions = {name: len(np.unique(runs[each])) for name, each in zip(self.values, known, strict=True)}
+        if (most := max(self.conditions.values(), default=0)) < FEWEST_ROWS:
             raise TooFewRows(FEWEST_ROWS - most)
         self.used, self.distinct = np.any(known, axis=0), most
         self.levels = [len(v.levels) for v in study.inputs]
@@ -123,22 +126,29 @@ class _Fitting:
             )
         else:
             plain, network = bounded(response, sample.values), self.networks.get(name)
-            outcome = averaged(sample, plain, report) if report else regress(kind, sample, plain, network)
+            lenders = self._lenders(sample, known)
+            outcome = averaged(sample, plain, report) if report else regress(kind, sample, plain, network, lenders)
             self.models[name], report = outcome.model, outcome.report
             self.held_out[name][known], self.errors[name][known] = outcome.held_out, outcome.errors
         self.reports[name] = replace(report, rows=np.flatnonzero(known)[report.rows])
 
+    def _lenders(self, sample: Sample, known: np.ndarray) -> list[Lender]:
+        return [
+            Lender(name, model, self.values[name][known], self.held_out[name][known])
+            for name, model in self.models.items()
+            if isinstance(model, Regressor) and self.conditions[name] >= MORE_CONDITIONS * sample.distinct
+        ]
+
     def predictor(self, key: str) -> Predictor:
-        errors = np.column_stack([self.errors[name] for name in self.models])
+        models = {name: self.models[name] for name in self.values if name in self.models}
+        errors = np.column_stack([self.errors[name] for name in models])
         correlation, points = shrunk_correlation(errors[self.used], self.distinct), self.points[self.used]
         typical = np.array([_typical(v, column) for v, column in zip(self.study.inputs, points.T, strict=True)])
         kept = np.flatnonzero(self.used)[spread_over(len(points), _KEPT_POINTS)]
         values, held_out = ({name: part[name][kept] for name in part} for part in (self.values, self.held_out))
         record = Record(kept, self.points[kept], *self._labels(kept), values, held_out, len(points))
         support = Support.of(points, self.levels)
-        return Predictor(
-            self.study, key, self.encoding, self.models, self.reports, record, correlation, support, typical
-        )
+        return Predictor(self.study, key, self.encoding, models, self.reports, record, correlation, support, typical)
 
 
 def _typical(variable: Variable, column: np.ndarray) -> float:

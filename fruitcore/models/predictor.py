@@ -9,6 +9,7 @@ import numpy as np
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.models.arrays import pack, unpack
+from fruitcore.models.borrowing import Borrowed
 from fruitcore.models.classifier import Classifier, Lift
 from fruitcore.models.derivation import Record, with_derived
 from fruitcore.models.encoding import Encoding
@@ -28,8 +29,8 @@ from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
 _STORED = (
-    *(Average, Basis, Classifier, Doubt, Encoding, Forest, Lift, Member, Metrics, Network, Noise, Polynomial),
-    *(Process, Record, Regressor, Report, Scale, Scaling, Support, Target, Weights),
+    *(Average, Basis, Borrowed, Classifier, Doubt, Encoding, Forest, Lift, Member, Metrics, Network, Noise),
+    *(Polynomial, Process, Record, Regressor, Report, Scale, Scaling, Support, Target, Weights),
 )
 _FORMAT = 2
 """Raise it when a stored class changes its fields or their meaning."""
@@ -139,7 +140,9 @@ class Predictor:
         noise = noise @ np.linalg.cholesky(self.correlation).T
         for name, belief in beliefs.items():
             j = everyone.index(name)
-            noise[:, j] *= np.sqrt(belief.noise_dof / np.random.default_rng([seed, j]).chisquare(belief.noise_dof, n))
+            own = np.random.default_rng([seed, j])
+            for part, dof in ((noise, belief.noise_dof), (model, belief.model_dof)):
+                part[:, j] *= np.sqrt(dof / own.chisquare(dof, n))
 
         def draw(points: np.ndarray, rows: slice, names: list[str]) -> dict[str, np.ndarray]:
             measured = {}

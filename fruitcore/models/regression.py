@@ -8,6 +8,7 @@ import numpy as np
 from fruitcore.models import blending
 from fruitcore.models.baselines import DEGREES, learn_polynomial
 from fruitcore.models.blending import Blend
+from fruitcore.models.borrowing import Lender, learn_borrowed
 from fruitcore.models.gp.learning import Reference, learn_processes
 from fruitcore.models.member import Learned, Target
 from fruitcore.models.noise import HeldOut, calibrated
@@ -28,15 +29,15 @@ class Outcome:
     """Held out, in standard deviations."""
 
 
-def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None = None) -> Outcome:
+def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, lenders: list[Lender]) -> Outcome:
     """A `network` is trained beforehand, since it may serve several responses."""
     reference = learn_processes(sample, candidates(plain, sample.values) if kind in ("auto", "gp") else [plain])
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
-        blend = _blend(kind, sample, plain, reference)
+        blend = _blend(kind, sample, plain, reference, lenders)
     held_out, parts = reference.scale.inverse(blend.held_out), Counter[str]()
-    for member, weight in zip(blend.members, blend.weights, strict=True):
+    for member, weight in blend.kept:
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:
         return averaged(sample, plain, judged(kind, sample, held_out))
@@ -57,14 +58,15 @@ def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:
     # Each set of conditions counts once, or a design's many centre points would stand for the whole region.
     values, mean = sample.values, float(group_means(sample.values, sample.runs).mean())
     independent = independent_rows(sample, values)
-    sd = float(np.sqrt(np.mean((values - mean) ** 2) * independent / max(independent - 1, independent / 2)))
+    variance = group_means((values - mean) ** 2, sample.runs).mean()
+    sd = float(np.sqrt(variance * independent / max(independent - 1, independent / 2)))
     sd = max(sd, 1e-9 * (abs(mean) or 1))
     return Outcome(Average(plain, mean, sd, independent), report, np.full(len(values), mean), (values - mean) / sd)
 
 
-def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference) -> Blend:
+def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference, lenders: list[Lender]) -> Blend:
     if kind == "auto":
-        return blending.auto(sample, reference)
+        return blending.auto(sample, reference, learn_borrowed(sample, plain, lenders))
     if kind == "gp":
         return blending.processes(sample, reference)
     values, target = reference.without_blocks(sample.values), Target.of(plain, sample.values)
@@ -83,7 +85,7 @@ def _calibrated(sample: Sample, reference: Reference, blend: Blend) -> tuple[Reg
     noise, factor = calibrated(unit * posterior.batch_variance, posterior.dof, held)
     noise = replace(noise, between_blocks=float(reference.block_effect.var()))
     members, weights = [own.member], [0.0]
-    for member, weight in zip(blend.members, blend.weights, strict=True):
+    for member, weight in blend.kept:
         if member.model is own.member.model:
             weights[0] = weight
         else:

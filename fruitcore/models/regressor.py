@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from fruitcore.models.gp.process import Doubt
 from fruitcore.models.member import Member
@@ -22,11 +22,13 @@ class Belief:
     """How batches scatter around the true mean."""
     noise_dof: float
     """How well `noise_sd` is known: as well as a standard deviation with these degrees of freedom."""
+    model_dof: float
+    """The same for `model_sd`. With few conditions, the model is now and then much further off than it expects."""
 
     def margin(self, level: float) -> np.ndarray:
         """Half the width of the interval that holds this share of batches."""
         tail = (1 + level) / 2
-        return np.hypot(ndtri(tail) * self.model_sd, stdtrit(self.noise_dof, tail) * self.noise_sd)
+        return np.hypot(stdtrit(self.model_dof, tail) * self.model_sd, stdtrit(self.noise_dof, tail) * self.noise_sd)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Regressor:
         each = np.array([member.predict(features, self.scale) for member in self.members])
         mean = self.weights @ each
         variance = self.doubt_factor * self.doubt.variance(features) + self.misfit_factor * (mean - each[0]) ** 2
-        return Belief(mean, np.sqrt(variance + blanks @ self.blank), self.noise.sd(features, mean), self.noise.dof)
+        model_sd, model_dof = np.sqrt(variance + blanks @ self.blank), max(len(self.doubt.process.centres) - 4, 4)
+        return Belief(mean, model_sd, self.noise.sd(features, mean), self.noise.dof, model_dof)
 
 
 @dataclass(frozen=True)
@@ -67,5 +70,5 @@ class Average:
         return np.full(len(features), self.mean)
 
     def belief(self, features: np.ndarray, blanks: np.ndarray) -> Belief:
-        sd = np.full(len(features), self.sd)
-        return Belief(self.predict(features), sd / np.sqrt(self.independent), sd, max(self.independent - 1, 1))
+        sd, dof = np.full(len(features), self.sd), max(self.independent - 1, 1)
+        return Belief(self.predict(features), sd / np.sqrt(self.independent), sd, dof, dof)

@@ -32,7 +32,7 @@ def test_a_missing_result_is_neither_a_pass_nor_hides_a_fail():
 
 def alarms(errors, model_sd=0.0, lot_size=1):
     ones, lots = np.ones(len(errors)), np.arange(len(errors)) // lot_size
-    return drift_alarms(errors, Belief(0 * ones, model_sd * ones, ones, 1e6), np.zeros((len(errors), 1)), lots)
+    return drift_alarms(errors, Belief(0 * ones, model_sd * ones, ones, 1e6, 1e6), np.zeros((len(errors), 1)), lots)
 
 
 def test_what_the_batches_of_one_lot_share_is_no_drift():
