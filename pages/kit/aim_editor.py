@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from fruitcore.optimise.window.window import GIVEN_DIGITS
 from fruitcore.optimise.window.words import held_text
 from fruitcore.study.aim import Aim, Limit
 from fruitcore.study.digits import exact, limit_text, with_unit
@@ -28,7 +29,7 @@ def aim_editor(
         st.caption(plain(summary(view.study, view.aim, goals=goals)))
         return
     with box:
-        _headings("Result", *["Goal", ""] * goals, "At least", "At most")
+        _headings("Result", *["Goal"] * goals, "At least", "At most")
         for response in view.study.responses:
             if not response.category:
                 _response_row(view, response, goals)
@@ -69,17 +70,17 @@ def _put(view: StudyView, part: str, name: str, value: object) -> None:
     view.aim = view.aim.but(**{part: {key: entry for key, entry in entries.items() if entry is not None}})
 
 
-def _cells(count: int) -> list[Any]:
-    return st.columns([1.3] + [1] * (count - 1), vertical_alignment="center")
+def _cells(count: int, goal: bool) -> list[Any]:
+    return st.columns([1.3] + [1.7] * goal + [1] * (count - 1 - goal), vertical_alignment="center")
 
 
 def _headings(*titles: str) -> None:
-    for cell, title in zip(_cells(len(titles)), titles, strict=True):
+    for cell, title in zip(_cells(len(titles), "Goal" in titles), titles, strict=True):
         cell.caption(title)
 
 
-def _row(variable: Variable, cells: int) -> list[Any]:
-    name, *rest = _cells(cells + 1)
+def _row(variable: Variable, cells: int, goal: bool = False) -> list[Any]:
+    name, *rest = _cells(cells + 1, goal)
     name.markdown(plain(variable.title))
     return rest
 
@@ -90,13 +91,13 @@ def _number(place: Any, variable: Variable, what: str, **widget: Any) -> None:
 
 
 def _response_row(view: StudyView, response: Variable, goals: bool) -> None:
-    cells = _row(response, 4 if goals else 2)
+    cells = _row(response, 3 if goals else 2, goals)
     if goals:
-        _goal(view, response, *cells[:2])
+        _goal(view, response, cells[0])
     _limit(view, response, *cells[-2:])
 
 
-def _goal(view: StudyView, response: Variable, way_cell: Any, target_cell: Any) -> None:
+def _goal(view: StudyView, response: Variable, cell: Any) -> None:
     put = partial(_put, view, "goals", response.name)
     goal = view.aim.goals.get(response.name, "none")
 
@@ -104,7 +105,7 @@ def _goal(view: StudyView, response: Variable, way_cell: Any, target_cell: Any) 
         typical = float(f"{view.opened.rows[response.name].median():.3g}")
         put({"none": None, "target": typical}.get(way, way))
 
-    way_cell.selectbox(
+    cell.selectbox(
         plain(f"{response.caption} goal"),
         list(WAYS),
         format_func=WAYS.__getitem__,
@@ -112,7 +113,7 @@ def _goal(view: StudyView, response: Variable, way_cell: Any, target_cell: Any) 
         **controlled(view.key(f"goal-{response.name}"), goal if isinstance(goal, str) else "target", choose),
     )
     if not isinstance(goal, str):
-        _number(target_cell, response, "target", **controlled(view.key(f"target-{response.name}"), goal, put))
+        _number(cell, response, "target", **controlled(view.key(f"target-{response.name}"), goal, put))
 
 
 def _limit(view: StudyView, variable: Variable, low_cell: Any, high_cell: Any) -> None:
@@ -149,7 +150,7 @@ def _held(view: StudyView, given: Variable, bands: bool) -> None:
     if given.category:
         st.selectbox(plain(given.title), given.levels, **controlled(key, held or given.levels[int(typical)], put))
         return
-    value = typical if held is None else held
+    value = float(f"{typical:.{GIVEN_DIGITS}g}") if held is None else held
     band = value if isinstance(value, tuple) else (float(value), float(value))
     if not bands:
         st.number_input(plain(given.title), format="%g", **controlled(key, sum(band) / 2, put))

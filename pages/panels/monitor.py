@@ -59,7 +59,7 @@ def _headline(review: Review) -> None:
         )
         st.warning(plain(" ".join(["Drift alarm.", *drifting[:4], advice])), icon=":material/notification_important:")
     elif failed := review.verdicts["in_spec"].eq(False).sum():
-        text = f"{failed:,} of these {len(review.rows):,} batches missed a limit. There is no drift alarm."
+        text = f"{failed:,} of these {len(review.rows):,} batches missed a limit, with no drift alarm."
         st.warning(f"{text} Drivers, under One batch, says why for each.", icon=":material/rule:")
     elif review.verdicts["as_predicted"].isna().all():
         st.info("These batches have no numeric results yet, so drift cannot be judged.", icon=":material/info:")

@@ -8,8 +8,12 @@ import jinja2
 import vl_convert
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-# Labels are measured in the renderer's own font. In a wider one, such as a browser's default, they would be cut off.
-_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+# Labels are measured in the renderer's own font. The spare room is for a reader who has only a wider one.
+_CONFIG = {
+    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+    "padding": {"left": 30, "right": 15, "top": 5, "bottom": 5},
+    "legend": {"columnPadding": 24},
+}
 
 
 def render(template: str, **values: Any) -> str:
@@ -18,5 +22,5 @@ def render(template: str, **values: Any) -> str:
 
 def picture(spec: dict[str, Any]) -> str:
     """A Vega-Lite specification as the `src` of an image, in which users' text cannot act as markup."""
-    svg = vl_convert.vegalite_to_svg(spec, config={"font": _FONT}, allowed_base_urls=[])
+    svg = vl_convert.vegalite_to_svg(spec, config=_CONFIG, allowed_base_urls=[])
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"

@@ -73,7 +73,7 @@ def _windows(opened: OpenStudy, predictor: Predictor, aim: Aim) -> Iterator[Part
         found = find_window(predictor, aim)
         if not isinstance(found, Window):
             raise UserError(found.message)
-        yield _window("Draft", found, predictor, ["No window is issued. This is the largest that the limits allow."])
+        yield _window("Draft", found, predictor, ["No window is in force. This is the largest that the limits allow."])
 
 
 def _window(title: str, window: Window, predictor: Predictor, standing: list[str]) -> Part:

@@ -79,3 +79,18 @@ def test_monitor_passes_no_batches_that_have_no_results_yet(visitor, served_work
     add_batches(opened, DRYER.experiment(4, 1)[[v.name for v in opened.study.inputs]])
     text = visitor.open("study-window-waiting", "Monitor").text
     assert "drift cannot be judged" in text and "No drift" not in text
+
+
+def test_a_window_is_found_by_the_visitors_own_date(visitor, served_workspace):
+    opened = stored_dryer(Workspace(served_workspace), "window-dated")
+    # A zone in which it is now another day than in UTC.
+    zone = "Etc/GMT+12" if pd.Timestamp.now("UTC").hour < 11 else "Etc/GMT-14"
+    visitor.context.new_cdp_session(visitor.page).send("Emulation.setTimezoneOverride", {"timezoneId": zone})
+    issue(visitor.open("study-window-dated", "Window"), "Spring")
+    day = pd.Timestamp(issued_windows(opened)[0].created, tz="UTC").tz_convert(zone)
+    visitor.click("Issued windows", "radio")
+    for asked, found in ((day, True), (day - pd.Timedelta(days=1), False)):
+        visitor.page.get_by_role("spinbutton", name="year").click()
+        visitor.page.keyboard.type(f"{asked:%Y%m%d}\t")
+        visitor.page.keyboard.press("Escape")
+        assert ("Spring: issued" in visitor.settle().text) == found
