@@ -16,6 +16,7 @@ from tests.browser.driver import Visitor, chromium, serve
 
 PEOPLE = 10
 THINKING_SECONDS = (2, 8)
+VISITED = ("Trade-offs", "Window", "Drivers", "Models", "Batches")
 
 
 def _person(address: str, number: int, end: float) -> list[float]:
@@ -30,8 +31,7 @@ def _person(address: str, number: int, end: float) -> list[float]:
             mine = slider.input_value()
             time.sleep(chance.uniform(*THINKING_SECONDS))
             if chance.random() < 0.1:
-                tabs = set(visitor.page.get_by_role("tab").all_inner_texts())
-                visitor.panel(chance.choice(sorted(tabs & {"Trade-offs", "Window", "Drivers", "Models", "Batches"})))
+                visitor.panel(chance.choice([panel for panel in visitor.panels if panel in VISITED]))
                 visitor.panel("Predict")
             if slider.input_value() != mine:
                 raise RuntimeError(f"Person {number}'s slider moved from {mine} to {slider.input_value()}.")

@@ -21,7 +21,7 @@ def show() -> None:
     st.set_page_config(page_icon=_KIT / "icon.svg", layout="wide", initial_sidebar_state=236)
     st.logo(str(_KIT / "logo.svg"), icon_image=str(_KIT / "icon.svg"), size="large")
     st.html(_KIT / "style.css")
-    st.html(_KIT / "results.css")
+    st.html(_KIT / "study.css")
     user = st.session_state["user"] = access.admitted_user()
     if user is None:
         access.show_door()

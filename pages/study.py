@@ -3,6 +3,7 @@
 from importlib import import_module
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fruitcore.study.study import Study
 from fruitcore.workflows.studies import open_study
@@ -21,16 +22,36 @@ def show(name: str) -> None:
     _heading(view)
     trial.notice(view.opened)
     panels = _panels(view.study, view.opened.bundled)
-    if (wanted := st.session_state.pop("next_panel", None)) in panels:
+    title = _chosen_panel(list(panels))
+    with _place_for(title), plain_errors():
+        try:
+            import_module(f"pages.panels.{panels[title]}").show(view)
+        except TooFewRows as shortage:
+            import_module("pages.panels.getting_started").show(view, shortage)
+
+
+def _chosen_panel(titles: list[str]) -> str:
+    """Buttons that look like tabs. The browser redraws real tabs three times at each move of a slider."""
+    if (wanted := st.session_state.pop("next_panel", None)) in titles:
         st.session_state["panel"] = wanted
-    tabs = st.tabs(list(panels), key="panel", on_change="rerun", bind="query-params")
-    for tab, module in zip(tabs, panels.values(), strict=True):
-        if tab.open:
-            with tab, plain_errors():
-                try:
-                    import_module(f"pages.panels.{module}").show(view)
-                except TooFewRows as shortage:
-                    import_module("pages.panels.getting_started").show(view, shortage)
+    return st.segmented_control(
+        "Panel",
+        titles,
+        default=titles[0],
+        required=True,
+        key="panel",
+        label_visibility="collapsed",
+        width="stretch",
+        bind="query-params",
+    )
+
+
+def _place_for(title: str) -> DeltaGenerator:
+    """One of two places in turn, so that the last panel goes at once and does not linger while the next computes."""
+    last, side = st.session_state.get("panel_place", (title, 0))
+    side ^= title != last
+    st.session_state["panel_place"] = (title, side)
+    return [st.container() if place == side else st.empty() for place in (0, 1)][side]
 
 
 def _heading(view: StudyView) -> None:

@@ -26,7 +26,7 @@ LEGEND = (
 
 _Span = tuple[float, float]
 
-# A cell is 1,000 units each way, and its curve takes these of them. kit/results.css puts the labels at the same shares.
+# A cell is 1,000 units each way, and its curve takes these of them. kit/study.css puts the labels at the same shares.
 _CELL = 1000
 _ACROSS = (40, 960)
 _UP = (930, 70)

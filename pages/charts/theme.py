@@ -19,7 +19,6 @@ MUTED = "#7d8891"
 
 CATEGORIES = [MAIN, ACCENT, SECOND, "#d1497a", "#8a9a2b", "#3b9ad9", "#a1714f", "#9b62c3", "#c9a227", MUTED]
 SEQUENTIAL: Final = "viridis"
-DIVERGING: Final = "blueorange"
 DASHED = [5, 4]
 
 

@@ -105,8 +105,14 @@ class Visitor:
         return self
 
     def panel(self, name):
-        self.page.get_by_role("tab", name=name, exact=True).first.click()
+        """Opens one of a study's panels, or else a tab."""
+        button = self.page.locator(".st-key-panel").get_by_role("radio", name=name, exact=True)
+        button.or_(self.page.get_by_role("tab", name=name, exact=True)).first.click()
         return self.settle()
+
+    @property
+    def panels(self):
+        return self.page.locator(".st-key-panel").get_by_role("radio").all_inner_texts()
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()
@@ -114,7 +120,10 @@ class Visitor:
 
     def expand(self, title):
         self.page.locator("summary", has_text=title).first.click()
-        return self.settle()
+        self.settle()
+        # It slides open once its content has arrived, and what is inside moves until then.
+        self.page.wait_for_function("[...document.querySelectorAll('details')].every(d => !d.getAnimations().length)")
+        return self
 
     def fill(self, label, value):
         field = self.page.get_by_label(label, exact=True).first

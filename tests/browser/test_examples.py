@@ -77,7 +77,7 @@ def test_another_seeds_file_becomes_the_users_own_study(visitor, served_workspac
     measured = [v.name for v in mine.study.responses if not v.rule]
     assert mine.source == "measured"
     assert np.array_equal(mine.rows[measured], rows[measured])
-    panels = visitor.page.get_by_role("tab").all_inner_texts()
+    panels = visitor.panels
     assert "Setup" in panels and "Paper" not in panels
     for panel in panels:
         assert "simulated" not in visitor.panel(panel).text

@@ -26,8 +26,15 @@ def test_a_click_that_comes_with_a_move_is_not_lost(visitor):
             const slider = document.querySelector('[data-testid=stSlider] input');
             for (const kind of ['keydown', 'keyup'])
                 slider.dispatchEvent(new KeyboardEvent(kind, {key: 'ArrowLeft', bubbles: true}));
-            [...document.querySelectorAll('[role=tab]')].find(tab => tab.innerText == 'Trade-offs').click();
+            [...document.querySelectorAll('[role=radio]')].find(tab => tab.innerText == 'Trade-offs').click();
         }"""
     )
     assert "Balanced point" in visitor.settle().text
     assert visitor.panel("Predict").page.get_by_role("slider").first.input_value() != "90"
+
+
+def test_the_address_names_the_panel_and_one_that_does_not_apply_opens_predict(visitor):
+    assert visitor.open("study-blueberry").panel("Trade-offs").page.url.endswith("?panel=Trade-offs")
+    assert "Balanced point" in visitor.open("study-blueberry", "Trade-offs").text
+    assert "90% range" in results(visitor.click("Tomato sauce", "link"))
+    assert "90% range" in results(visitor.open("study-tomato", "Window"))
