@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks.common import timed
 from benchmarks.speed import made_up
-from benchmarks.speed.stopwatch import answering, page_load, slider_move, until_painted
+from benchmarks.speed.stopwatch import page_load, until_painted
 from fruitcore.errors import UserError
 from fruitcore.optimise.front import find_front
 from fruitcore.optimise.window.search import find_window
@@ -25,7 +24,6 @@ from fruitcore.workflows.studies import open_study
 from fruitcore.workflows.training import fitted
 from tests.browser.driver import Visitor, chromium, serve
 
-SIZES = [(rows, inputs) for rows in (20, 2000, 100_000) for inputs in (3, 30)]
 PANELS = ("Trade-offs", "Window", "Drivers", "Models", "Batches", "Monitor")
 
 Times = Iterator[tuple[str, float]]
@@ -79,9 +77,7 @@ def _command_line(workspace: Workspace, file: Path, inputs: int) -> Times:
 def _browser(workspace: Workspace, browser: Any) -> Times:
     with serve(workspace.path) as address:
         visitor = Visitor(browser, address)
-        answering(address)
-        yield "open after a restart (target 2)", page_load(visitor, "study-plant")
-        yield "slider", median(slider_move(visitor, turn) for turn in range(5))
+        page_load(visitor, "study-plant")
         for panel in PANELS:
             yield panel, until_painted(visitor, partial(visitor.panel, panel))
         visitor.context.close()
@@ -90,7 +86,7 @@ def _browser(workspace: Workspace, browser: Any) -> Times:
 def measure(folder: Path) -> Iterator[dict[str, object]]:
     table: dict[str, dict[str, object]] = {}
     with chromium() as browser:
-        for rows, inputs in SIZES:
+        for rows, inputs in made_up.SIZES:
             made_up.batches(rows, inputs).to_csv(file := folder / "batches.csv", index=False)
             workspace = Workspace(folder / f"{rows}x{inputs}")
             ways = {

@@ -11,6 +11,7 @@ AIM = Aim(
     goals={"energy": "min", "vitamin": "max"},
     limits={"moisture": Limit(high=19), "vitamin": Limit(low=48)},
 )
+SIZES = [(rows, inputs) for rows in (20, 2000, 100_000) for inputs in (3, 30)]
 RESPONSES = ["energy", "vitamin", "moisture"]
 
 

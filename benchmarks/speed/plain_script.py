@@ -30,6 +30,7 @@ from fruitcore.workflows.studies import open_study
 from fruitcore.workflows.training import fitted
 
 ROWS = 200
+ROUNDS = 5
 
 
 class _Goals(Problem):
@@ -56,8 +57,8 @@ def _plain(file: Path, inputs: int) -> Any:
     return model
 
 
-def _ours(file: Path, inputs: int) -> Predictor:
-    workspace, name = Workspace(file.with_name("workspace")), f"plant {inputs}"
+def _ours(file: Path, inputs: int, workspace: Workspace) -> Predictor:
+    name = f"plant {inputs}"
     create_from_table(workspace, made_up.study(name, inputs), read_file(file))
     predictor = fitted(open_study(workspace, name))
     importance_table(predictor, predictor.responses)
@@ -67,14 +68,20 @@ def _ours(file: Path, inputs: int) -> Predictor:
 
 
 def measure(folder: Path) -> Iterator[dict[str, object]]:
+    """The two sides take turns. Each round has a workspace of its own, so that none finds an earlier one's fit."""
+    workspaces = [Workspace(folder / f"round {turn}") for turn in range(ROUNDS)]
     for seed, inputs in enumerate((4, 3, 5, 8)):
         made_up.batches(ROWS, inputs, seed).to_csv(file := folder / f"{inputs}.csv", index=False)
-        plain_seconds, model = timed(partial(_plain, file, inputs))
-        seconds, predictor = timed(partial(_ours, file, inputs))
+        rounds = []
+        for workspace in workspaces:
+            plain_seconds, model = timed(partial(_plain, file, inputs))
+            seconds, predictor = timed(partial(_ours, file, inputs, workspace))
+            rounds.append((plain_seconds, seconds))
+        plain_seconds, seconds = map(float, np.median(rounds, axis=0))
         x, y = np.hsplit(made_up.batches(2000, inputs, seed).to_numpy(), [inputs])
         ours = np.column_stack([predictor.predict(x)[name] for name in made_up.RESPONSES])
         errors = [np.sqrt(np.mean((predicted - y) ** 2, axis=0)) for predicted in (ours, model.predict(x))]
-        # The first round only pays for both sides' imports, and creates the workspace.
+        # The first table only pays for both sides' imports, and creates the workspaces.
         if seed:
             yield {
                 "Inputs": inputs,
