@@ -133,7 +133,7 @@ def shap_speed() -> Iterator[Row]:
     study, rows = read_study((folder / "study.toml").read_text("utf-8")), pd.read_csv(folder / "rows.csv")
     x, y = rows[[v.name for v in study.inputs]].to_numpy(), rows[study.responses[0].name].to_numpy()
     background = x[np.random.default_rng(0).permutation(len(x))[:80]]
-    for hidden in (5, 8, 15):
+    for hidden in (5, 8, 15, 20):
         network = train_on_all(Design(hidden=hidden), x, y)
 
         def model(points: np.ndarray, network: Any = network) -> np.ndarray:

@@ -26,7 +26,7 @@ def learn_committee(sample: Sample, target: Target, values: np.ndarray) -> Learn
     for seed, out in enumerate(_folds(sample)):
         rows = np.flatnonzero(~out)[spread_over(int((~out).sum()), _MOST_ROWS)]
         start = initial_weights(x[rows], y[rows], hidden, seed)
-        networks.append(train_bayesian(x[rows], y[rows], start, epochs=60, relevance=True).weights)
+        networks.append(train_bayesian(x[rows], y[rows], start, epochs=60, relevance=True))
         held_out[out] = networks[-1].forward(x[out]).ravel()
     output = np.hstack([*(each.output[0, :-1] for each in networks), sum(each.output[0, -1] for each in networks)])
     merged = Weights(np.vstack([each.hidden for each in networks]), output[None] / len(networks))

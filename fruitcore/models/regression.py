@@ -1,6 +1,6 @@
 """From the rows of one numeric response to its model and its report."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
         blend = _blend(kind, sample, plain, reference, lenders)
-    held_out, parts = reference.scale.inverse(blend.held_out), Counter[str]()
+    held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:

@@ -1,6 +1,6 @@
 """A network's squared error on given rows, with its gradient and Gauss-Newton curvature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy  # Loads its parts on first use, which keeps every command quick to start.
@@ -50,6 +50,13 @@ class Problem:
             errors, slopes = errors * self.known, outer.slope(totals, outputs) * self.known
         return Pass(weights, sums, nodes, slopes, errors, float(np.vdot(errors, errors)))
 
+    def with_best_output(self, at: Pass, ridge: float) -> Pass:
+        """A straight output layer is a ridge regression on the nodes, so its best weights are known outright."""
+        factor = _cholesky(at.nodes @ at.nodes.T, ridge)
+        output = scipy.linalg.lapack.dpotrs(factor, at.nodes @ self.targets.T, lower=True)[0].T
+        errors = self.targets - output @ at.nodes
+        return Pass(replace(at.weights, output=output), at.sums, at.nodes, None, errors, float(np.vdot(errors, errors)))
+
     def descent(self, at: Pass) -> np.ndarray:
         """Minus half the gradient of the squared error."""
         pull = at.errors if at.output_slopes is None else at.errors * at.output_slopes
@@ -57,11 +64,16 @@ class Problem:
         back *= ACTIVATIONS[at.weights.activation].slope(at.sums, at.nodes[:-1])
         return np.concatenate([(back @ self.inputs.T).ravel(), (pull @ at.nodes.T).ravel()])
 
-    def curvature(self, at: Pass, spread: np.ndarray, rough: bool = False) -> "ByWeights | ByRows":
-        """J'J for the weights divided by `spread`, in whichever form is the smaller to factorise."""
+    def curvature(
+        self, at: Pass, spread: np.ndarray, *, rough: bool = False, far: bool = False
+    ) -> "ByWeights | ByRows":
+        """J'J for the weights divided by `spread`, in whichever form is the smaller to factorise.
+
+        `rough` allows single precision. While the fit is still `far` from its end, half the rows steer as well.
+        """
         if self.count < len(spread):
             return ByRows(at.weights.jacobian(self.x)[self.known.T] * spread)
-        rows = max(_ROWS_PER_WEIGHT * len(spread), 500, len(self.x) // 10)
+        rows = max(_ROWS_PER_WEIGHT * len(spread), 500, len(self.x) // 10) // (2 if far else 1)
         return ByWeights(self.gram(at, spread, rows, np.float32 if rough else np.float64))
 
     def gram(self, at: Pass, spread: np.ndarray, rows: int, dtype: type = np.float64) -> np.ndarray:

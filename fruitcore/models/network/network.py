@@ -19,9 +19,11 @@ class Scaling:
     @classmethod
     def of(cls, values: np.ndarray, ends: tuple[float, float] | None) -> Self:
         """Maps each column's range to `ends` or, without them, to mean 0 and standard deviation 1."""
-        low, span = np.nanmin(values, axis=0), np.nanmax(values, axis=0) - np.nanmin(values, axis=0)
+        columns = np.ascontiguousarray(values.T)  # Reducing along rows of a tall array is several times slower.
+        low = np.nanmin(columns, axis=1)
+        span = np.nanmax(columns, axis=1) - low
         if ends is None:
-            return cls(np.nanmean(values, axis=0), 1 / np.where(span > 0, np.nanstd(values, axis=0), 1))
+            return cls(np.nanmean(columns, axis=1), 1 / np.where(span > 0, np.nanstd(columns, axis=1), 1))
         return cls(low, (ends[1] - ends[0]) / np.where(span > 0, span, 1), ends[0])
 
     def forward(self, values: np.ndarray) -> np.ndarray:

@@ -20,8 +20,11 @@ def damped_step(
     before = at.squared_error + ridge * (scaled @ scaled)
     for attempt in range(1, 10):
         step = curvature.solve(descent, ridge + damping)
-        moved = scaled + step
-        trial = problem.run(at.weights.with_flat(moved * spread))
+        trial = problem.run(at.weights.with_flat((scaled + step) * spread))
+        if ridge and trial.output_slopes is None:
+            # The output weights share one prior, and come last.
+            trial = problem.with_best_output(trial, ridge / spread[-1] ** 2)
+        moved = trial.weights.flat / spread
         gained = before - trial.squared_error - ridge * (moved @ moved)
         if gained > 0:
             agreement = min(gained / max(step @ (descent + damping * step), 1e-300), 1)

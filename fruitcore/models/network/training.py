@@ -77,5 +77,5 @@ def _output_ends(design: Design) -> tuple[float, float] | None:
 
 def _epochs(design: Design, problem: Problem, start: Weights) -> Iterator[Weights]:
     if design.trainer == "trainbr":
-        return (fit.weights for fit in bayesian_epochs(problem, start))
+        return bayesian_epochs(problem, start)
     return (levenberg_marquardt if design.trainer == "trainlm" else gradient_descent)(problem, start)
