@@ -15,6 +15,7 @@ from fruitcore.workflows.studies import list_studies
 _MAIN_PATH = [
     *(f"pages.{page}" for page in ("home", "study", "panels.predict", "panels.tradeoffs", "panels.window")),
     "fruitcore.optimise.nsga2",
+    "scipy.optimize",
 ]
 
 

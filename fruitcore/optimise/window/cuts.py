@@ -1,6 +1,7 @@
 """A local model of how a box's weak points answer to its edges, and the moves that it allows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,7 +32,11 @@ class Cuts:
     def at(self, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The slacks and their gradients."""
         worst, shares = self._worst(edges)
-        return self.slack + worst - self._worst(self.edges)[0], shares[:, :2] * self.slopes
+        return self.slack + worst - self._worst_now, shares[:, :2] * self.slopes
+
+    @cached_property
+    def _worst_now(self) -> np.ndarray:
+        return self._worst(self.edges)[0]
 
     def _worst(self, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         options = np.concatenate([self.jumps + self.slopes * (edges - self.edges), self.stay], axis=1)
