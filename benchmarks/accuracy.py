@@ -1,11 +1,12 @@
 """`auto` against stock models on real tables, its intervals' coverage, and the classifier on Koklu's dates.
 
-python -m benchmarks.accuracy [--others] [--ten-folds] # a few minutes; nothing here is timed
+python -m benchmarks.accuracy [--others] [--ten-folds] [--no-verdicts]  # a few minutes; nothing here is timed
 """
 
 import sys
 import warnings
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,8 @@ def summary(table: pd.DataFrame) -> list[dict[str, object]]:
 
 def main() -> None:
     others = "--others" in sys.argv
+    if "--no-verdicts" in sys.argv:  # Shows what it costs that the mean stands in for a "not usable" response.
+        mock.patch("fruitcore.models.report.verdict_of", return_value="rough").start()
     rows = [row_of(case, score(case), rival_errors(case)) for case in cases(OTHERS if others else MAIN)]
     print_table(rows)
     print_table(summary(pd.DataFrame(rows)))
