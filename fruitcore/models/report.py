@@ -1,6 +1,7 @@
 """How well a response is predicted, and what would help."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,6 +17,8 @@ FEWEST_ROWS = 8
 _KEPT_ROWS = 2000
 
 Verdict = Literal["good", "rough", "not usable"]
+Odds = Callable[[], float]
+"""The Bayes factor of the inputs against scatter alone. It takes a fit of its own, and is seldom needed."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +58,11 @@ def independent_rows(sample: Sample, values: np.ndarray) -> float:
     return float(min(sample.distinct, max(count, len(values) / (1 + (sizes @ sizes / len(values) - 1) * alike))))
 
 
-def verdict_of(r2: float, independent: float, odds: float = 1) -> Verdict:
+def verdict_of(r2: float, independent: float, odds: Odds | None = None) -> Verdict:
     """Chance is ruled out by a correlation that passes a one-sided test at 1%, or by `odds` of ten to one."""
     freedom = max(independent - 2, 1)
     critical = stdtrit(freedom, 0.99) ** 2
-    if not (r2 > 0.1 and (odds >= 10 or r2 > critical / (critical + freedom))):
+    if not (r2 > 0.1 and (r2 > critical / (critical + freedom) or (odds and odds() >= 10))):
         return "not usable"
     return "good" if r2 >= 0.7 else "rough"
 
@@ -87,7 +90,9 @@ def advice_on(verdict: Verdict, r2: float, sample: Sample, noise_share: float = 
     )
 
 
-def judged(model: str, sample: Sample, held_out: np.ndarray, noise_sd: float = math.nan, odds: float = 1) -> Report:
+def judged(
+    model: str, sample: Sample, held_out: np.ndarray, noise_sd: float = math.nan, odds: Odds | None = None
+) -> Report:
     """`held_out` is in plant units, NaN where a row was not held out."""
     values, rows = sample.values, np.flatnonzero(np.isfinite(held_out))
     if len(rows) < 2:

@@ -178,3 +178,14 @@ def test_the_only_lot_of_a_level_is_never_held_out():
     rows = scattered(30, 1).assign(lot=lot.astype(str), cut=np.where(lot == 5, "thick", "thin"), oven=lot % 3, belt=lot)
     report = fitted(rows.assign(y=rows.x0 + 9 * (lot == 5) + noise(30, 0.1)), lot={"role": "lot"}).reports["y"]
     assert report.verdict == "good" and report.rows.max() < 25
+
+
+def test_intervals_hold_where_a_small_composite_design_was_not_run():
+    inside = []
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        points = np.vstack([composite(2), random.uniform(-1, 1, (20, 2))])
+        y = np.sin(points @ random.normal(size=2) + random.normal()) + random.normal(0, 0.1, len(points))
+        low, high = fitted(pd.DataFrame(points[:13]).add_prefix("x").assign(y=y[:13])).interval(points[13:])["y"]
+        inside.append((low <= y[13:]) & (y[13:] <= high))
+    assert 0.87 < np.mean(inside) < 0.98

@@ -55,7 +55,6 @@ class Attempt:
         # With many cells to each setting, one group has next to no say in the settings.
         return thinned(cells, peak, at_peak(cells, peak, retune=len(cells) < min(8 * cells.prior.size, _MOST_TUNED)))
 
-    @property
     def odds(self) -> float:
         """How many times better the inputs account for the rows than scatter alone does: the Bayes factor."""
         scatter = climb(replace(self.scouted, prior=self.scouted.prior.without_inputs()))
