@@ -56,4 +56,6 @@ def _main_cause(predictor: Predictor, response: Variable, point: np.ndarray, too
     if pushes.max() <= 0:
         return " The average batch misses this limit too."
     way, size = "raises" if too_high else "lowers", quantity(response, pushes.max())
-    return f" {effects.inputs[pushes.argmax()].caption} {way} it most, by {size}."
+    cause, value = effects.inputs[pushes.argmax()], point[pushes.argmax()]
+    at = "" if np.isnan(value) else f" at {quantity(cause, cause.levels[int(value)] if cause.category else value)}"
+    return f" {cause.caption}{at} {way} it most, by {size}."

@@ -20,7 +20,7 @@ def predictor():
 @pytest.mark.parametrize(
     ("heat", "measured", "said"),
     [
-        (0.8, 12.4, ("The conditions explain the miss", "Heat raises it most")),
+        (0.8, 12.4, ("The conditions explain the miss", "Heat at 0.800 raises it most")),
         (-0.5, 12.4, ("The conditions do not explain it",)),
         (0.3, 11.05, ("The conditions leave too little room",)),
         (0, 10, ("The model expects",)),

@@ -7,6 +7,7 @@ import streamlit as st
 from fruitcore.explain.drivers import effects_at
 from fruitcore.study.points import batch_names, to_point, to_points
 from fruitcore.study.variable import Variable
+from fruitcore.tables.grid import some
 from fruitcore.workflows.diagnosis import diagnosis, measured_words, missed_limits
 from fruitcore.workflows.explaining import find_batch, waterfall_steps
 from pages.charts.effects import waterfall
@@ -35,7 +36,7 @@ def _choose_batch(view: StudyView) -> pd.DataFrame | None:
     rows = view.opened.rows
     latest = rows.iloc[: -_LISTED - 1 : -1]
     labels = {
-        name: f"{name} · ✕ {', '.join(v.caption for v in missed)}" if missed else name
+        name: f"{name} · ✕ {some([missed[0].caption], len(missed))}" if missed else name
         for name, missed in zip(
             batch_names(view.study, latest), missed_limits(view.study, view.aim, latest), strict=True
         )
