@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fruitcore.threads import one_blas_thread
+
 _CELLS = 60_000
 
 
@@ -12,7 +14,8 @@ def by_chunks(compute: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, wid
     size = max(128, _CELLS // max(width, 1))
     if len(rows) <= size:
         return compute(rows)
-    return np.concatenate([compute(rows[start : start + size]) for start in range(0, len(rows), size)])
+    with one_blas_thread():
+        return np.concatenate([compute(rows[start : start + size]) for start in range(0, len(rows), size)])
 
 
 def spread_over(count: int, most: int) -> np.ndarray:

@@ -21,6 +21,8 @@ SOURCE_HEADERS = ("source", "data_source")
 """Where Fruitcore's exports say whether a row was measured or simulated."""
 
 WHY_REJECTED = "Why rejected"
+ACCEPT = ("accept from", "accept to")
+"""A confirmation sheet has these after each limited response's name. They guide its reader, and are no data."""
 
 _SOURCES = r"^(measured|simulated|published)$"
 
@@ -96,7 +98,7 @@ def match(table: Table, study: Study, chosen: Chosen | None = None) -> Matching:
     extra = {
         c.name: kept_as.get(c.name, c.name + " (other)" * (c.name in taken))
         for c in rest
-        if c.name not in (source, WHY_REJECTED)
+        if c.name not in (source, WHY_REJECTED) and not c.name.endswith(ACCEPT)
     }
     lacking = [v for v in recorded(study) if v.name not in headers]
     new = [header for header in extra if header not in kept_as and header not in chosen]

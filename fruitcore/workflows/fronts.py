@@ -15,6 +15,10 @@ from fruitcore.workflows.predicting import todays_conditions
 
 def notices(front: Front) -> list[str]:
     """What was assumed or left out, which whoever reads the front must know."""
+    return [*assumptions(front), *omissions(front)]
+
+
+def assumptions(front: Front) -> list[str]:
     study, held = front.space.study, front.conditions(0)
 
     def held_at(names: Sequence[str]) -> str:
@@ -28,6 +32,12 @@ def notices(front: Front) -> list[str]:
     return [
         *([f"Held at the usual value: {held_at(front.space.assumed)}."] if front.space.assumed else []),
         *([f"Held at the middle of its band: {held_at(banded)}."] if banded else []),
+    ]
+
+
+def omissions(front: Front) -> list[str]:
+    study = front.space.study
+    return [
         *(f'{study[name].caption} is left out of the goals: its verdict is "not usable".' for name in front.unusable),
         *(
             f"The limit on {study[name].caption} is not checked: add batches that measure it."

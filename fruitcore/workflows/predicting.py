@@ -14,7 +14,6 @@ from fruitcore.study.digits import with_interval
 from fruitcore.study.points import Conditions, to_conditions, to_point, to_points
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
-from fruitcore.threads import one_blas_thread
 
 CURVE_POINTS = 13
 
@@ -133,7 +132,6 @@ def _positions(variable: Variable) -> np.ndarray:
     return np.linspace(variable.low or 0, variable.high or 0, CURVE_POINTS)
 
 
-@one_blas_thread()
 def prediction_table(predictor: Predictor, rows: pd.DataFrame) -> pd.DataFrame:
     """The inputs; each response with its 90% interval and measured value; `extrapolated`; id, lot and time."""
     study = predictor.study
@@ -163,11 +161,11 @@ def comparison_table(predictor: Predictor, rows: pd.DataFrame, names: Sequence[s
     study = predictor.study
     points = to_points(study, rows)
     values, intervals = predictor.predict(points), predictor.interval(points)
-    columns = {v.name: rows[v.name] for v in (*_names_of(study, rows), *study.inputs)}
+    columns = {v.name: rows[v.name] for v in _names_of(study, rows)}
     for name in names:
         response = study[name]
         if rows[name].notna().any():
-            columns[f"{response.caption}, {whose}"] = rows[name]
+            columns[f"{whose.capitalize()} {response.title}"] = rows[name]
         columns[f"Predicted {response.title}"] = (
             [response.levels[int(index)] for index in values[name]]
             if response.category
@@ -175,7 +173,7 @@ def comparison_table(predictor: Predictor, rows: pd.DataFrame, names: Sequence[s
         )
     if (outside := predictor.support.excess(points) > 0).any():
         columns["Outside the data"] = np.where(outside, "yes", "")
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | {v.name: rows[v.name] for v in study.inputs})
 
 
 def cautions(predictor: Predictor) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fruitcore.errors import UserError
 from fruitcore.models.predictor import Predictor
-from fruitcore.optimise.runs.confirmation import ACCEPT, confirmation_sheet
+from fruitcore.optimise.runs.confirmation import confirmation_sheet
 from fruitcore.optimise.runs.designs import (
     DESIGNS,
     MOST_RUNS,
@@ -21,6 +21,7 @@ from fruitcore.optimise.runs.sheet import run_sheet
 from fruitcore.optimise.runs.widening import next_runs
 from fruitcore.optimise.window.window import Window
 from fruitcore.study.aim import Aim
+from fruitcore.tables.matching import ACCEPT
 from fruitcore.workflows.studies import OpenStudy
 
 USUAL_RUNS = 10

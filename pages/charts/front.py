@@ -12,17 +12,20 @@ from fruitcore.optimise.front import Front
 from fruitcore.study.digits import quantity
 from fruitcore.study.variable import Variable
 from pages.charts import theme
+from pages.charts.labels import INK
 
 PICK = "pick"
 """The name of the selection; its field is "id", the point's place in the front."""
 
 _SHAPES = ["diamond", "cross", "triangle", "square"]
+_LEVEL_TITLES = 7
 
 
 def _channel(kind: Any, field: str, variable: Variable) -> Any:
     if variable.category:
         return kind(f"{field}:N", title=variable.title)
-    return kind(f"{field}:Q", title=variable.title, scale=alt.Scale(zero=False, padding=18, nice=False))
+    scale = alt.Scale(zero=False, padding=18, nice=False)
+    return kind(f"{field}:Q", title=variable.title, scale=scale, axis=alt.Axis(tickCount=7))
 
 
 def front_scatter(
@@ -83,11 +86,12 @@ def front_parallel(front: Front, picked: int, variables: Sequence[Variable]) -> 
             (place, -0.05, quantity(bare, values.iloc[np.argmin(numbers)])),
             (place, 1.05, quantity(bare, values.iloc[np.argmax(numbers)])),
         ]
-    titles = [wrap(v.title, max(10, 90 // len(variables))) for v in variables]
+    crowded = len(variables) > _LEVEL_TITLES
+    titles = [[v.title] if crowded else wrap(v.title, 80 // len(variables)) for v in variables]
     x = alt.X(
         "place:Q",
         scale=alt.Scale(domain=[-0.4, len(variables) - 0.6], nice=False),
-        axis=theme.words_axis(titles, grid=True),
+        axis=theme.words_axis(titles, grid=True, labelAngle=-60 if crowded else 0),
     )
     y = alt.Y("height:Q", scale=alt.Scale(domain=[-0.1, 1.1], nice=False), axis=None)
     data = pd.concat(lines)
@@ -96,6 +100,6 @@ def front_parallel(front: Front, picked: int, variables: Sequence[Variable]) -> 
         every.encode(x, y, detail="id:N").add_params(alt.selection_point(PICK, fields=["id"], toggle=False)),
         alt.Chart(data[data["id"] == picked]).mark_line(color=theme.ACCENT, strokeWidth=3.5, tooltip=None).encode(x, y),
         alt.Chart(pd.DataFrame(ends, columns=["place", "height", "text"]))
-        .mark_text(color=theme.MUTED, tooltip=None)
+        .mark_text(color=INK, tooltip=None, angle=300 if crowded else 0)
         .encode(x, y, text="text:N"),
-    ).properties(height=400)
+    ).properties(height=540 if crowded else 400)

@@ -13,7 +13,7 @@ from fruitcore.optimise.front import Front, find_front
 from fruitcore.optimise.search import Search
 from fruitcore.study.variable import Variable
 from fruitcore.workflows.desirability import most_desirable_on
-from fruitcore.workflows.fronts import against_today, landmarks, notices
+from fruitcore.workflows.fronts import against_today, assumptions, landmarks, omissions
 from pages.charts.front import PICK, front_parallel, front_scatter
 from pages.kit.aim_editor import aim_editor
 from pages.kit.downloads import download_table
@@ -43,6 +43,8 @@ def show(view: StudyView) -> None:
             key, "Searching for the best trade-offs", lambda progress: find_front(predictor, aim, search, progress)
         )
         pick = _current_pick(view, front)
+        for notice in omissions(front):
+            st.warning(plain(notice))
         drawing, details = st.columns([1.25, 1], gap="medium")
         with drawing:
             _front(view, front, pick)
@@ -87,11 +89,13 @@ def _front(view: StudyView, front: Front, pick: _Pick) -> None:
             else front_parallel(front, pick.index, _telling(view, front))
         )
         place.altair_chart(drawing, key=key, on_select=on_select(lambda s: [at["id"] for at in s[PICK] if "id" in at]))
-    if len(front.points) == 1:
+    if len(front.goals) == 1:
+        st.caption("With one goal there is nothing to trade: this is the best point for it.")
+    elif len(front.points) == 1:
         st.caption("These goals do not conflict: one point is best for all of them.")
     else:
         st.caption(f"None of these {len(front.points)} points can gain on one goal without losing on another.")
-    for notice in notices(front):
+    for notice in assumptions(front):
         st.caption(plain(notice))
 
 
@@ -121,8 +125,9 @@ def _scatter(view: StudyView, front: Front, pick: _Pick) -> alt.LayerChart:
 
 
 def _details(view: StudyView, front: Front, pick: _Pick) -> None:
-    balanced = pick.index == front.balanced
-    title, hint = ("Balanced point", "Click any other point to pick it.") if balanced else ("Your pick", None)
+    title, hint = "Best point" if len(front.points) == 1 else "Your pick", None
+    if len(front.points) > 1 and pick.index == front.balanced:
+        title, hint = "Balanced point", "Click any other point to pick it."
     with st.card(title, caption=hint, key="picked", height="content"):
         with st.container(horizontal=True):
             to_window = partial(view.open_next, "Window")

@@ -27,6 +27,7 @@ from fruitcore.workflows.studies import OpenStudy
 from pages.charts.effects import ranked_bars
 from pages.charts.front import front_scatter
 from pages.charts.window_map import window_map
+from pages.kit.text import in_plant_words
 from pages.reports.rendering import picture, render
 
 MOST_DRIVER_CHARTS = 8
@@ -72,7 +73,7 @@ def _windows(opened: OpenStudy, predictor: Predictor, aim: Aim) -> Iterator[Part
     if not records and predictor.study.settings:
         found = find_window(predictor, aim)
         if not isinstance(found, Window):
-            raise UserError(found.message)
+            raise UserError(in_plant_words(predictor.study, found.message))
         yield _window("Draft", found, predictor, ["No window is in force. This is the largest that the limits allow."])
 
 

@@ -106,6 +106,7 @@ def filled_in(cli, tmp_path, sheet):
     sheet.assign(moisture=results.moisture, vitamin=results.vitamin).to_csv(tmp_path / "filled.csv", index=False)
     result = cli("import", "dryer", tmp_path / "filled.csv")
     assert result.code == 0, result.err
+    return result
 
 
 def test_a_first_design_then_suggestions_upload_back(cli, tmp_path, workspace):
@@ -125,5 +126,5 @@ def test_confirmation_runs_confirm_the_window(cli, tmp_path, dryer):
     assert sheet.purpose.value_counts().to_dict() == {"setpoint": 3, "worst corner": 3}
     assert (sheet["moisture accept from"] < sheet["moisture accept to"]).all()
     assert sheet["moisture accept to"].max() <= 18.5
-    filled_in(cli, tmp_path, sheet)
+    assert "accept" not in filled_in(cli, tmp_path, sheet).err
     assert set(cli("windows", "dryer").table.confirmation) == {"confirmed"}

@@ -10,8 +10,7 @@ from fruitcore.optimise.window.judge import Judge
 from fruitcore.optimise.window.window import Window
 from fruitcore.study.aim import Limit
 from fruitcore.study.digits import decimals
-
-ACCEPT = ("accept from", "accept to")
+from fruitcore.tables.matching import ACCEPT
 
 _AT_SETPOINT = 3
 _CORNERS = 3

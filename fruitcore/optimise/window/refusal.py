@@ -112,6 +112,8 @@ def out_of_reach(seeds: Seeds, ruling: Ruling, point: np.ndarray) -> NoWindow:
         )
         reason = f"{blocks}: no setting meets it, and the best reachable value is {closest}.{others} {reach}"
         return NoWindow(reason, "Relax that limit.", best, blocking)
+    if judge.predictor.reports[blocking].verdict == "not usable":
+        blocks += ", which no setting is known to change"
     return NoWindow(f"{blocks}: {_scatter(best, blocking)} {reach}", _remedy(judge, best), best, blocking)
 
 

@@ -9,7 +9,7 @@ from fruitcore.optimise.window.words import cautions
 from fruitcore.workflows.windows import drafts_by_fruit, fruit_table, windows_by_fruit
 from pages.kit.downloads import download_table
 from pages.kit.show import words_table
-from pages.kit.text import plain
+from pages.kit.text import in_plant_words, plain
 from pages.kit.view import StudyView
 from pages.kit.work import compute
 from pages.panels.window.actions import issue_button
@@ -40,7 +40,8 @@ def show(view: StudyView, question: Question) -> None:
         if refused := [(row.title, row.found) for row in table if isinstance(row.found, NoWindow)]:
             with st.expander("Why some fruit has no window", expanded=not drafts):
                 for title, refusal in refused:
-                    st.markdown(f"**{plain(title)}.** {plain(refusal.reason)} {plain(refusal.remedy)}")
+                    why = in_plant_words(view.study, f"{refusal.reason} {refusal.remedy}")
+                    st.markdown(f"**{plain(title)}.** {plain(why)}")
     if drafts:
         look_up(view, drafts, "these drafts")
 

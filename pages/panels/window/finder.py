@@ -25,7 +25,7 @@ from pages.charts.window_map import window_map
 from pages.kit.downloads import download_table
 from pages.kit.session import controlled
 from pages.kit.show import chart, words_table
-from pages.kit.text import plain
+from pages.kit.text import in_plant_words, plain
 from pages.kit.view import StudyView
 from pages.kit.work import compute
 from pages.panels.window.actions import card_button, issue_button
@@ -62,13 +62,14 @@ def show(view: StudyView, question: Question) -> None:
 
 
 def _refusal(view: StudyView, question: Question, refusal: NoWindow) -> None:
+    reason, remedy = (plain(in_plant_words(view.study, text)) for text in (refusal.reason, refusal.remedy))
     if refusal.best is None:
-        st.warning(f"**No window.** {plain(refusal.reason)} {plain(refusal.remedy)}", icon=":material/block:")
+        st.warning(f"**No window.** {reason} {remedy}", icon=":material/block:")
         return
     answer, drawing = st.columns([1, 1.15], gap="medium")
     with answer, st.card("No window", icon=":material/block:", height="content", key="window-answer"):
-        st.warning(plain(refusal.reason))
-        st.markdown(plain(f"{refusal.remedy} Run sheets, above, lists the batches that would tell most."))
+        st.warning(reason)
+        st.markdown(f"{remedy} Run sheets, above, lists the batches that would tell most.")
     with drawing:
         _map(view, question, refusal.best, refusal.best, is_window=False)
     with st.card("At the best reachable settings", height="content"):
@@ -151,7 +152,8 @@ def _map(view: StudyView, question: Question, window: Window, found: Window, is_
 def _back_off(view: StudyView, question: Question, window: Window) -> None:
     if question.near and (comparison := backing_off(view.predictor, window, question.near)):
         moved = {name: value for name, value in question.near.items() if value != window.setpoint[name]}
-        caption = f"The picked point ({held_text(view.study, moved)}) leaves no room for batches and dials to vary."
+        where = f" ({held_text(view.study, moved)})" if len(moved) <= _NAMED_IN_A_CAPTION else ""
+        caption = f"The picked point{where} leaves no room for batches and dials to vary."
         with st.card("What backing off costs", caption=plain(caption), height="content", key="window-back-off"):
             words_table(changes_table(window.study, comparison, "Picked point", "Setpoint"))
 
