@@ -38,7 +38,7 @@ def test_a_week(visitor, shared_data, tmp_path):
     visitor.page.get_by_label("Reason for excluding").fill("The balance was off")
     assert "24 measured batches" in visitor.click("Exclude").text
 
-    visitor.panel("Drivers").click("One batch", "radio").choose("Batch", "21")
+    visitor.panel("Drivers").click("One batch", "radio").choose("Batch", "21 · ✕ Yield")
     assert "measured 13.4" in visitor.text
 
     visitor.panel("Trade-offs").click("Get its operating window")
@@ -46,5 +46,5 @@ def test_a_week(visitor, shared_data, tmp_path):
     visitor.page.locator(".st-key-window-answer").get_by_role("button", name="Issue").click()
     visitor.page.get_by_label("Name", exact=True).fill("March yield")
     visitor.click("Put in force").open("study-lecithin", "Window").click("Issued windows", "radio")
-    assert "March yield: issued" in visitor.fill("Search by name, reason, fruit or person", "march").text
+    assert "March yield: issued" in visitor.fill("Search", "march").text
     assert b"March yield" in visitor.download("Card to print")
