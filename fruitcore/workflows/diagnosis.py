@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fruitcore.explain.drivers import effects_at
+from fruitcore.explain.drivers import Effects
 from fruitcore.models.predictor import Predictor
 from fruitcore.monitor.capability import meets_limits
 from fruitcore.optimise.window.odds import response_limits
@@ -28,9 +28,9 @@ def measured_words(response: Variable, measured: float | str, limit: Limit | Non
     return f"{response.caption} measured {value}, which {outcome} its limit of {limit_text(response, limit)}."
 
 
-def diagnosis(predictor: Predictor, response: Variable, point: np.ndarray, measured: float, limit: Limit | None) -> str:
-    """For a numeric result. `measured` is NaN where there is no measurement."""
-    name, at = response.name, point[None, :]
+def diagnosis(predictor: Predictor, effects: Effects, measured: float, limit: Limit | None) -> str:
+    """For the `effects` on a numeric result at one point. `measured` is NaN where there is no measurement."""
+    response, name, at = effects.response, effects.response.name, effects.points
     value, low, high = (
         float(x[0]) for x in (predictor.predict(at, [name])[name], *predictor.interval(at, names=[name])[name])
     )
@@ -41,7 +41,7 @@ def diagnosis(predictor: Predictor, response: Variable, point: np.ndarray, measu
     )
     missed = limit is not None and limit.excess(measured) > 0
     if limit and missed and limit.excess(value) > 0 and (value > limit.ends[1]) == (measured > limit.ends[1]):
-        cause = _main_cause(predictor, response, point, too_high=value > limit.ends[1])
+        cause = _main_cause(effects, too_high=value > limit.ends[1])
         return f"The conditions explain the miss. {expected}{cause}"
     if measured < low or measured > high:
         return f"The conditions do not explain it. {expected} Look at the fruit, the line and the lab."
@@ -50,12 +50,11 @@ def diagnosis(predictor: Predictor, response: Variable, point: np.ndarray, measu
     return expected
 
 
-def _main_cause(predictor: Predictor, response: Variable, point: np.ndarray, too_high: bool) -> str:
-    effects = effects_at(predictor, response.name, point)
+def _main_cause(effects: Effects, too_high: bool) -> str:
     pushes = effects.values[0, :, 0] * (1 if too_high else -1)
     if pushes.max() <= 0:
         return " The average batch misses this limit too."
-    way, size = "raises" if too_high else "lowers", quantity(response, pushes.max())
-    cause, value = effects.inputs[pushes.argmax()], point[pushes.argmax()]
+    way, size = "raises" if too_high else "lowers", quantity(effects.response, pushes.max())
+    cause, value = effects.inputs[pushes.argmax()], effects.points[0, pushes.argmax()]
     at = "" if np.isnan(value) else f" at {quantity(cause, cause.levels[int(value)] if cause.category else value)}"
     return f" {cause.caption}{at} {way} it most, by {size}."

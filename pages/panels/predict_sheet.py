@@ -6,6 +6,7 @@ import streamlit as st
 from fruitcore.tables.conform import rows_for
 from fruitcore.workflows.predicting import comparison_table, prediction_table
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_expander
 from pages.kit.show import table
 from pages.kit.upload import show_notices, table_input
 from pages.kit.view import StudyView
@@ -20,10 +21,7 @@ def show(view: StudyView) -> None:
         st.subheader(f"The paper's {len(published)} measurements beside the predictions", anchor=False)
         st.caption("The simulated rows were anchored to these, so agreement here reproduces nothing.")
         beside_predictions(view, published, "published")
-    sheet = st.expander("Predict a whole sheet", key=view.key("sheet"), icon=":material/table_view:", on_change="rerun")
-    if sheet.open:
-        with sheet:
-            _uploaded(view)
+    lazy_expander("Predict a whole sheet", lambda: _uploaded(view), view.key("sheet"), ":material/table_view:")
 
 
 def beside_predictions(view: StudyView, rows: pd.DataFrame, whose: str) -> None:

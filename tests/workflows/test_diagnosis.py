@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fruitcore.explain.drivers import effects_at
 from fruitcore.models.fitting import fit
 from fruitcore.study.aim import Aim, Limit
 from fruitcore.workflows.diagnosis import diagnosis, measured_words, missed_limits
@@ -28,7 +29,7 @@ def predictor():
     ],
 )
 def test_a_miss_is_put_down_to_the_conditions_only_where_they_account_for_it(predictor, heat, measured, said):
-    text = diagnosis(predictor, predictor.study["Energy"], np.array([heat, 0.0]), measured, LIMIT)
+    text = diagnosis(predictor, effects_at(predictor, "Energy", np.array([heat, 0.0])), measured, LIMIT)
     assert text.startswith(said[0]) and said[-1] in text
 
 

@@ -79,7 +79,7 @@ def _explain(view: StudyView, batch: pd.DataFrame | None, response: Variable) ->
         effects, title = effects.for_level(level), f"Chance of {response.levels[level]} (%)"
         st.markdown(plain(f"The model expects {response.levels[level]} at these conditions."))
     else:
-        st.markdown(plain(diagnosis(predictor, response, point, measured, limit)))
+        st.markdown(plain(diagnosis(predictor, effects, measured, limit)))
     if not np.isnan(point).any() and predictor.support.excess(point[None, :])[0] > 0:
         st.warning("These conditions lie outside the batches, so this explains a guess.", icon=":material/warning:")
     chart(waterfall(waterfall_steps(effects), title), "waterfall")
