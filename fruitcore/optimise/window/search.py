@@ -9,7 +9,8 @@ from fruitcore.models.predictor import Predictor
 from fruitcore.optimise.window.box import Box, evaluate
 from fruitcore.optimise.window.growth import Growth
 from fruitcore.optimise.window.judge import Judge, Ruling
-from fruitcore.optimise.window.refusal import NoWindow, check_question, only_noise, out_of_reach, outside_the_data
+from fruitcore.optimise.window.reach import out_of_reach
+from fruitcore.optimise.window.refusal import NoWindow, check_question, only_noise, outside_the_data
 from fruitcore.optimise.window.seeds import Seeds
 from fruitcore.optimise.window.window import Window, describe
 from fruitcore.study.aim import Aim

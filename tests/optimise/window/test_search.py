@@ -130,6 +130,28 @@ def test_an_unreachable_limit_is_named_with_the_best_value():
     assert "best reachable value is 2.00" in refusal.message
 
 
+def refusal_for_a_band(limit):
+    wet = Variable(name="wet", role="given", low=0, high=1)
+    return window_of(Known([*dials(1), wet], {"y": total}, {"y": limit}, fixed={"wet": (0, 1)}))
+
+
+def test_a_band_that_misses_at_one_end_is_judged_there_and_not_on_average():
+    refusal = refusal_for_a_band(Limit(high=0.9))
+    assert "for the whole band, and the closest gives 1.00 (at wet 1)." in refusal.reason
+    assert "pass rate is 15.8% for the band's hardest fruit (at wet 1)" in refusal.reason
+    assert refusal.remedy.startswith('Try a narrower band of "wet"')
+
+
+def test_a_band_too_wide_for_a_limit_names_both_ends():
+    assert "0.50 (at wet 0) and 1.50 (at wet 1)" in refusal_for_a_band(Limit(low=0.6, high=1.4)).reason
+
+
+def test_a_narrower_band_is_not_advised_where_no_fruit_meets_the_limit():
+    refusal = refusal_for_a_band(Limit(low=2.5))
+    assert "no setting meets it, and the best reachable value is 1.00 (at wet 0)" in refusal.reason
+    assert refusal.remedy == "Relax that limit."
+
+
 def test_a_band_too_tight_for_the_noise_reports_the_best_pass_rate():
     refusal = window_of(Known(dials(2), {"y": total}, {"y": Limit(low=0.9, high=1.1)}))
     assert refusal.best.worst_pass_rate == pytest.approx(2 * ndtr(1) - 1, abs=0.003)
