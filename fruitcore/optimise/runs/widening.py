@@ -17,6 +17,8 @@ _BEYOND = (0.0, 0.05, 0.12)
 """How far past the window its corners are watched, as shares of the settings' ranges."""
 _AROUND_A_POINT = 0.1
 _WATCHED = 300
+_REPEATS = 2
+"""A third run at the same settings tells no more than one nearby, and looks like a mistake on a sheet."""
 
 
 def next_runs(predictor: Predictor, aim: Aim, runs: int, random: np.random.Generator) -> tuple[np.ndarray, str]:
@@ -50,13 +52,15 @@ def _widening(judge: Judge, window: Window, runs: int) -> np.ndarray:
     limits = range(sides.owner.max() + 1)
     covariances = [correlation * np.outer(*[doubts[:, sides.of(i)[0]]] * 2) for i in limits]
     importance = [weights[:, sides.of(i)].sum(axis=1) for i in limits]
-    chosen = []
+    chosen, made = [], np.zeros(len(points), dtype=int)
     for _ in range(runs):
         gains = np.zeros(len(points))
         for covariance, weight in zip(covariances, importance, strict=True):
             variance = covariance.diagonal().clip(1e-12)
             gains += (weight / np.sqrt(variance)) @ covariance**2 / (1 + variance)
-        chosen.append(best := gains.argmax())
+        rounds = made // _REPEATS
+        chosen.append(best := np.where(rounds == rounds.min(), gains, -1).argmax())
+        made[best] += 1
         for covariance in covariances:
             covariance -= np.outer(covariance[best], covariance[best]) / (1 + covariance[best, best])
     return points[chosen]
@@ -74,5 +78,5 @@ def _candidates(judge: Judge, window: Window) -> np.ndarray:
         neighbours = along_axes(weakest, larger.axes, np.broadcast_to(ends, (len(weakest), *ends.shape)))
         found += [weakest, probes[: 1 + 2 ** min(len(larger.axes), 6)], neighbours.reshape(-1, len(room))]
     points = np.unique(judge.space.on_dials(np.vstack(found)), axis=0)
-    points = np.vstack([window.target, points[allowed(judge.space, points)]])
+    points = np.vstack([window.target, points[allowed(judge.space, points) & (points != window.target).any(axis=1)]])
     return points[:: 1 + len(points) // _WATCHED]

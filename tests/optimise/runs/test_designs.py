@@ -52,3 +52,17 @@ def test_suggested_runs_gather_where_the_limit_binds():
     points, _ = next_runs(known, known.aim, 10, np.random.default_rng(0))
     assert np.abs(points[:, 0] - 0.45).max() < 0.15
     assert np.ptp(points[:, 1]) > 0.8
+
+
+@pytest.mark.parametrize("limit", [Limit(high=1.5), Limit(low=2.95)], ids=["a window", "no window"])
+def test_no_settings_are_suggested_more_than_twice(limit):
+    known = Known(dials(2), {"y": lambda p: 1.5 * p.sum(axis=1)}, {"y": limit}, doubt=0.05)
+    points, _ = next_runs(known, known.aim, 10, np.random.default_rng(0))
+    assert np.unique(points, axis=0, return_counts=True)[1].max() <= 2
+
+
+def test_a_long_sheet_over_few_dial_positions_repeats_them_evenly():
+    known = Known(dials(1, step=0.25), {"y": lambda p: 3 * p[:, 0]}, {"y": Limit(high=1.2)}, doubt=0.05)
+    points, _ = next_runs(known, known.aim, 30, np.random.default_rng(0))
+    assert len(points) == 30
+    assert np.ptp(np.unique(points, return_counts=True)[1]) <= 2
