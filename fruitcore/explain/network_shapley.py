@@ -1,57 +1,63 @@
 """Exact Shapley values of a network with one hidden layer, over all coalitions at once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fruitcore.explain.shapley import coalitions, shapley_weights
+from fruitcore.explain.waves import SPECTRA, node_values, wave_count
 from fruitcore.models.network.activations import ACTIVATIONS
 from fruitcore.models.network.network import Network
+from fruitcore.models.network.weights import Weights
 
 # Small enough to stay in the processor's cache.
 _BLOCK = 400_000
-# Each is floor + (1 - floor) / (1 + exp(-steepness * z)).
-_SIGMOIDS = {"tansig": (2, -1), "logsig": (1, 0)}
-_LARGEST_EXPONENT = 80  # Of what single precision can hold.
+# With more waves to a node, going through the pairs of rows is quicker.
+_MOST_WAVES = 100
 
 
-@np.errstate(over="ignore")  # A product of exponentials that overflows gives a node its limit, rightly.
 def network_values(
     network: Network, x: np.ndarray, background: np.ndarray, owners: np.ndarray | None = None
 ) -> np.ndarray:
-    """Rows x inputs x outputs, in real units. `owners` gives each column's input, where a category has several.
-
-    A node's sum is the point's part plus the background row's part, so no mixed row is ever built.
-    """
-    weights = network.weights
+    """Rows x inputs x outputs, in real units. `owners` gives each column's input, where a category has several."""
+    weights = _without_logsig(network.weights)
     owners = np.arange(x.shape[1]) if owners is None else owners
-    members = coalitions(owners.max() + 1)
-    own, other = (network.inputs.forward(rows).T.astype(np.float32) for rows in (x, background))
-    slopes, output = weights.hidden[:, :-1].astype(np.float32), weights.output.astype(np.float32)
-    biases, outer = weights.hidden[:, -1:].astype(np.float32), ACTIVATIONS[weights.output_activation].value
-    mean = np.full(len(background), 1 / len(background), np.float32)
-    worth = np.empty((len(members), len(output), len(x)))
-    step = max(1, _BLOCK // (len(slopes) * len(x) * len(background)))
-    steepness, floor = _SIGMOIDS.get(weights.activation, (0, 0))
-    farthest = np.abs(slopes) @ np.abs(np.hstack([own, other])) + np.abs(biases)
-    # An exponential splits into the two parts' own, which leaves only a division for each pair of rows.
-    if split := 0 < steepness * farthest.max() < _LARGEST_EXPONENT:
-        output = np.column_stack([(1 - floor) * output[:, :-1], output[:, -1] + floor * output[:, :-1].sum(axis=1)])
+    # What each input adds to each node's sum: nodes x inputs x rows. The first input carries the bias.
+    slopes = weights.hidden[:, None, :-1] * (owners == np.arange(owners.max() + 1)[:, None])
+    own, other = (slopes @ network.inputs.forward(rows).T for rows in (x, background))
+    for parts in (own, other):
+        parts[:, 0] += weights.hidden[:, -1:]
+    nodes = list(zip(own, other, strict=True))
+    smooth = weights.activation in SPECTRA and np.mean([wave_count(*node) for node in nodes]) <= _MOST_WAVES
+    if smooth and weights.output_activation == "purelin":
+        values = np.tensordot([node_values(weights.activation, *node) for node in nodes], weights.output.T[:-1], (0, 0))
+    else:
+        values = _by_pairs_of_rows(weights, own, other)
+    return values.swapaxes(0, 1) / network.outputs.factor
+
+
+def _without_logsig(weights: Weights) -> Weights:
+    """The same network, since logsig(z) = (1 + tanh(z / 2)) / 2."""
+    if weights.activation != "logsig":
+        return weights
+    slopes = weights.output[:, :-1] / 2
+    output = np.column_stack([slopes, weights.output[:, -1] + slopes.sum(axis=1)])
+    return replace(weights, hidden=weights.hidden / 2, output=output, activation="tansig")
+
+
+def _by_pairs_of_rows(weights: Weights, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Inputs x rows x outputs. A node's sum is a row's part plus a background row's, so no mixed row is built."""
+    (hidden, inputs, rows), others = own.shape, other.shape[2]
+    members, output = coalitions(inputs), weights.output.astype(np.float32)
+    inner, outer = ACTIVATIONS[weights.activation].value, ACTIVATIONS[weights.output_activation].value
+    mean, worth = np.full(others, 1 / others, np.float32), np.empty((len(members), len(output), rows))
+    step = max(1, _BLOCK // (hidden * rows * others))
     # As products of two short vectors, the sums come from BLAS, not from a broadcast.
-    left = np.ones((step, len(slopes), len(background), 2), np.float32)
-    right = np.ones((step, len(slopes), 2, len(x)), np.float32)
-    pairs = left @ right
+    left, right = np.ones((step, hidden, others, 2), np.float32), np.ones((step, hidden, 2, rows), np.float32)
     for i in range(0, len(members), step):
-        present = slopes * members[i : i + step, None, owners]
-        size, theirs, ours = len(present), (slopes - present) @ other + biases, present @ own
-        if split:
-            left[:size, :, :, 0], right[:size, :, 0] = np.exp(-steepness * theirs), np.exp(-steepness * ours)
-            nodes = np.matmul(left[:size], right[:size], out=pairs[:size])
-            np.divide(1, nodes, out=nodes)
-        else:
-            left[:size, :, :, 0], right[:size, :, 1] = theirs, ours
-            nodes = ACTIVATIONS[weights.activation].value(left[:size] @ right[:size])
-        if weights.output_activation == "purelin":
-            worth[i : i + step] = output[:, :-1] @ (mean @ nodes)
-        else:
-            outputs = outer(output[:, :-1] @ nodes.reshape(size, len(slopes), -1) + output[:, -1:])
-            worth[i : i + step] = mean @ outputs.reshape(size, len(output), len(background), len(x))
-    return np.tensordot(shapley_weights(members), worth, (0, 0)).transpose(2, 0, 1) / network.outputs.factor
+        size = len(present := members[i : i + step])
+        left[:size, :, :, 0], right[:size, :, 1] = (~present @ other).swapaxes(0, 1), (present @ own).swapaxes(0, 1)
+        nodes = inner(left[:size] @ right[:size]).reshape(size, hidden, -1)
+        outputs = outer(output[:, :-1] @ nodes + output[:, -1:])
+        worth[i : i + step] = mean @ outputs.reshape(size, len(output), others, rows)
+    return np.tensordot(shapley_weights(members), worth, (0, 0)).swapaxes(1, 2)

@@ -20,10 +20,14 @@ def coalitions(players: int) -> np.ndarray:
     return (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(bool)
 
 
+def joining_weights(players: int) -> np.ndarray:
+    """For each size, the chance that a player joins one given coalition of that size. None joins the full one."""
+    return np.array([1 / (players * comb(players - 1, size)) for size in range(players)] + [0.0])
+
+
 def shapley_weights(members: np.ndarray) -> np.ndarray:
     """Coalitions x players: what each coalition's worth adds to each player's value."""
-    players, sizes = members.shape[1], members.sum(axis=1)
-    joining = np.array([1 / (players * comb(players - 1, size)) for size in range(players)] + [0.0])
+    joining, sizes = joining_weights(members.shape[1]), members.sum(axis=1)
     return np.where(members, joining[sizes - 1, None], -joining[sizes, None])
 
 
