@@ -13,7 +13,13 @@ from xml.etree import ElementTree
 _XLSX_CELL = re.compile(
     rb'<c ([^>]*?)\bs="(\d+)"([^>/]*)>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>(-?[\d.]+(?:[eE][+-]?\d+)?)</v>'
 )
-_ODS_CELL = re.compile(rb'<table:table-cell ([^>]*office:value-type="percentage"[^>]*)>')
+# An ODS cell holds its text as shown, after its value and any comment, so no style need be looked up.
+_ODS_CELL = re.compile(
+    rb'<table:table-cell (?:[^>]*office:value-type="percentage"[^>]*>|[^>]*office:value-type="float"[^>]*(?<!/)>'
+    rb"(?=\s*(?:<office:annotation(?:(?!</office:annotation>).)*</office:annotation>\s*)?<text:p>(0\d+)<))",
+    re.DOTALL,
+)
+_ODS_TELLING = re.compile(rb'"percentage"|<text:p>0\d+<')
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 
 
@@ -21,7 +27,7 @@ def as_shown(data: bytes, archive: zipfile.ZipFile) -> bytes:
     """The workbook again, or `data` itself if it has no such cell."""
     names = archive.namelist()
     rewrites: dict[str, Callable[[bytes], bytes]] = {}
-    if "content.xml" in names and b'"percentage"' in archive.read("content.xml"):
+    if "content.xml" in names and _ODS_TELLING.search(archive.read("content.xml")):
         rewrites["content.xml"] = partial(_ODS_CELL.sub, _ods_cell)
     elif "xl/styles.xml" in names and (formats := _formats(archive.read("xl/styles.xml"))):
         rewrite = partial(_XLSX_CELL.sub, partial(_xlsx_cell, formats))
@@ -81,7 +87,8 @@ def _xlsx_cell(formats: dict[int, str], cell: re.Match[bytes]) -> bytes:
 
 
 def _ods_cell(cell: re.Match[bytes]) -> bytes:
-    def as_text(value: re.Match[bytes]) -> bytes:
-        return b'office:string-value="%b"' % _percent(value[1])
-
-    return re.sub(rb'office:value="([^"]+)"', as_text, cell[0]).replace(b'"percentage"', b'"string"')
+    value = re.search(rb'office:value="([^"]+)"', cell[0])
+    if not value or not (text := _shown("0" * len(cell[1]) if cell[1] else "%", value[1])):
+        return cell[0]
+    retyped = re.sub(rb'(value-type=)"\w+"', rb'\1"string"', cell[0])
+    return retyped.replace(value[0], b'office:string-value="%b"' % text)

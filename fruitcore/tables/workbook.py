@@ -14,6 +14,7 @@ from fruitcore.errors import UserError
 from fruitcore.tables import limits
 from fruitcore.tables.formats import as_shown, shown_in_xls
 from fruitcore.tables.grid import Cells, Grid, trimmed
+from fruitcore.tables.ods_merges import merged_down
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = "The file is not a workbook that can be read: it may be damaged or have a password. Save it again as XLSX."
@@ -30,13 +31,13 @@ class Workbook:
 
         self._errors = calamine.CalamineError
         self._error_cell = calamine.CellError
-        # The reader cannot tell the merged cells of an ODS file.
-        self._merges = True
+        self._ods_merges = None
         self._xls = data if data.startswith(_OLE) else None
         try:
             if data.startswith(_ZIP):
                 _check_archive(archive := zipfile.ZipFile(io.BytesIO(data)))
-                self._merges = "content.xml" not in archive.namelist()
+                if "content.xml" in archive.namelist():
+                    self._ods_merges = merged_down(archive.read("content.xml"))
                 data = as_shown(data, archive)
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         except (
@@ -57,7 +58,7 @@ class Workbook:
 
     def grid(self, name: str) -> Grid:
         try:
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._merges)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._ods_merges is None)
         except self._errors:
             raise UserError(_DAMAGED) from None
         limits.check_shape(sheet.height, sheet.width)
@@ -65,9 +66,8 @@ class Workbook:
         rows = sheet.to_python(preserve_errors=True)
         for (y, x), text in self._shown(name).items():
             rows[y - top][x - left] = text
-        merged = tuple(
-            (y0 + 1, x0, y1 + 1, x1) for (y0, x0), (y1, x1) in (sheet.merged_cell_ranges if self._merges else ())
-        )
+        ranges = sheet.merged_cell_ranges if self._ods_merges is None else self._ods_merges.get(name, [])
+        merged = tuple((y0 + 1, x0, y1 + 1, x1) for (y0, x0), (y1, x1) in ranges)
         columns = tuple(self._cells(column) for column in zip(*rows, strict=True))
         return Grid(columns, np.arange(len(rows)) + top + 1, left, merged=merged)
 
