@@ -8,10 +8,10 @@ import streamlit as st
 from fruitcore.study.variable import Role
 from fruitcore.tables.table import Table
 from fruitcore.tables.understood import Understood
+from fruitcore.workflows.changes import create_study, free_name
 from fruitcore.workflows.drafts import MODELLED, Entry, check_plannable, declared, proposed_entries
 from fruitcore.workflows.import_plan import Options
 from fruitcore.workflows.importing import create_from_table, preview_new
-from fruitcore.workflows.studies import create_study, free_name
 from pages.kit import entries as controls
 from pages.kit.cells import table_as_read
 from pages.kit.findings import show_findings

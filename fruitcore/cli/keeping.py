@@ -12,7 +12,8 @@ from fruitcore.store.backup import back_up
 from fruitcore.store.workspace import Workspace
 from fruitcore.workflows import corrections, history, keeping
 from fruitcore.workflows.batches import key_of
-from fruitcore.workflows.studies import open_study, save_study
+from fruitcore.workflows.changes import save_study
+from fruitcore.workflows.studies import open_study
 
 
 def register(commands: Commands) -> None:

@@ -16,7 +16,8 @@ from fruitcore.tables.ids import check_ids, named_batches
 from fruitcore.tables.read import table_of
 from fruitcore.tables.reading import Question
 from fruitcore.tables.table import as_levels
-from fruitcore.workflows.studies import OpenStudy, changing, settle
+from fruitcore.workflows.changes import changing, settle
+from fruitcore.workflows.studies import OpenStudy
 
 CORRECTED = "Corrected"
 

@@ -10,8 +10,9 @@ from fruitcore.study.derived import Index, IndexPart, Rule, index_class
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable, folded
 from fruitcore.tables.cells import study_rows
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.importing import own_copy
-from fruitcore.workflows.studies import OpenStudy, save_study
+from fruitcore.workflows.studies import OpenStudy
 
 
 def _dependants(study: Study, name: str) -> set[str]:

@@ -5,9 +5,10 @@ import pandas as pd
 from fruitcore.errors import UserError, quoted
 from fruitcore.store import batches, log, originals
 from fruitcore.tables.cells import as_text, differs
+from fruitcore.workflows.changes import changing, settle
 from fruitcore.workflows.corrections import write_cells
 from fruitcore.workflows.importing import IMPORTED
-from fruitcore.workflows.studies import OpenStudy, changing, settle
+from fruitcore.workflows.studies import OpenStudy
 
 
 def study_log(opened: OpenStudy) -> pd.DataFrame:

@@ -17,10 +17,11 @@ from fruitcore.tables.matching import Matching, remembering
 from fruitcore.tables.read import table_of
 from fruitcore.tables.table import Table
 from fruitcore.tables.threads import each
+from fruitcore.workflows.changes import changing, create_study, no_batches, settle
 from fruitcore.workflows.corrections import CORRECTED, write_cells
 from fruitcore.workflows.import_plan import Options, Plan, plan
 from fruitcore.workflows.import_updates import Holdings
-from fruitcore.workflows.studies import OpenStudy, changing, create_study, no_batches, open_study, settle
+from fruitcore.workflows.studies import OpenStudy, open_study
 
 IMPORTED = "Imported"
 _PLAIN = Options()

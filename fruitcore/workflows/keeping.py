@@ -22,10 +22,11 @@ from fruitcore.tables import limits
 from fruitcore.tables.export import ESCAPED, to_csv, unescaped
 from fruitcore.tables.read import table_of
 from fruitcore.workflows.batches import ledger
+from fruitcore.workflows.changes import changing, create_study, free_name
 from fruitcore.workflows.corrections import exclude
 from fruitcore.workflows.import_plan import Options
 from fruitcore.workflows.importing import import_table
-from fruitcore.workflows.studies import OpenStudy, changing, create_study, free_name, open_study
+from fruitcore.workflows.studies import OpenStudy, open_study
 
 _EXCLUDED = "excluded_because"
 

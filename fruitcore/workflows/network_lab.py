@@ -23,7 +23,8 @@ from fruitcore.study.digits import number, quantity
 from fruitcore.study.points import batch_names
 from fruitcore.study.study import Sensor, Study
 from fruitcore.study.variable import Variable
-from fruitcore.workflows.studies import OpenStudy, save_study
+from fruitcore.workflows.changes import save_study
+from fruitcore.workflows.studies import OpenStudy
 from fruitcore.workflows.training import choose_recipe, fitted
 
 SEARCHES = {

@@ -1,28 +1,22 @@
-"""Opening, listing, creating and changing studies."""
+"""Opening and listing studies."""
 
 import hashlib
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
 from fruitcore.errors import UserError, quoted
-from fruitcore.store import batches, log, studies
+from fruitcore.store import batches, studies
 from fruitcore.store.batches import Batches
 from fruitcore.store.studies import Source, StoredStudy
-from fruitcore.store.workspace import Database, Workspace
+from fruitcore.store.workspace import Workspace
 from fruitcore.study.study import Study
 from fruitcore.study.toml import read_study
-from fruitcore.tables.cells import blank, is_text, kind_of, recorded, study_rows
-from fruitcore.tables.reading import DateOrder
+from fruitcore.tables.cells import blank, is_text, study_rows
 from fruitcore.workflows.examples import example_folders, example_rows
-from fruitcore.workflows.ranges import borrowed, following, left_open
-from fruitcore.workflows.redeclaring import differences, merged, retyped
+from fruitcore.workflows.ranges import following, left_open
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,59 +72,8 @@ def arrivals(opened: OpenStudy) -> pd.Series:
         return batches.arrivals(db, opened.id).reindex(opened.rows.index)
 
 
-def create_study(workspace: Workspace, study: Study, example: str | None = None) -> OpenStudy:
-    """A study with no batches yet. Ranges, steps and levels that it leaves open will follow its rows."""
-    with workspace.write() as db:
-        check_name_is_free(db, study.name)
-        automatic = borrowed(study) if example else left_open(study)
-        stored = StoredStudy(studies.new_id(), study, automatic, example=example)
-        settle(db, stored, no_batches(study))
-        batches.create(db, stored.id, no_batches(study))
-        log.record(db, stored.id, workspace.user, "Created", f"A copy of the example {example}" if example else "")
-        return open_study(workspace, study.name)
-
-
-def no_batches(study: Study) -> Batches:
-    cells = pd.DataFrame({v.name: blank(kind_of(v), pd.RangeIndex(0)) for v in recorded(study)})
-    return Batches(cells, pd.Series([], dtype="int64"), pd.Series([], dtype="str"))
-
-
-def save_study(opened: OpenStudy, study: Study, date_order: DateOrder | None = None) -> OpenStudy:
-    """Keeps a changed declaration. A column whose role changes is read again, and no cell is lost."""
-    with changing(opened) as (db, stored):
-        study = merged(opened.study, study, stored.study)
-        if study.name.casefold() != stored.study.name.casefold():
-            check_name_is_free(db, study.name)
-        kept = batches.load(db, stored.id)
-        study, cells = retyped(stored.study, study, kept.cells, date_order)
-        if cells is not kept.cells:
-            kept = replace(kept, cells=cells)
-            batches.rewrite(db, stored.id, kept)
-        if detail := differences(stored.study, study):
-            log.record(db, stored.id, opened.workspace.user, "Changed the setup", detail)
-        settle(db, replace(stored, study=study, automatic=left_open(study, stored.study, stored.automatic)), kept)
-    return open_study(opened.workspace, study.name)
-
-
-@contextmanager
-def changing(opened: OpenStudy) -> Iterator[tuple[Database, StoredStudy]]:
-    """A transaction, and the study as it is now."""
-    if opened.bundled:
-        raise UserError(
-            f"{quoted(opened.study.name)} is an example and cannot be changed. Add your own batches to get a copy."
-        )
-    with opened.workspace.write() as db:
-        stored = studies.by_id(db, opened.id)
-        if stored is None or stored.deleted:
-            raise UserError(f"{quoted(opened.study.name)} has been deleted. Bring it back on the Workspace page.")
-        yield db, stored
-
-
-def settle(db: Database, stored: StoredStudy, kept: Batches) -> None:
-    """Ends every change: the study follows its batches, and readers see a new revision."""
-    study = following(stored.study, stored.automatic, training_rows(stored.study, kept), kept.cells)
-    studies.put(db, replace(stored, study=study))
-    # The stamp does not move within a transaction.
+def forget_lookups() -> None:
+    """For a change to be seen within its own transaction, during which the workspace's stamp does not move."""
     _find.cache_clear()
 
 
@@ -145,18 +88,6 @@ def before_change(study: Study, cells: pd.DataFrame) -> pd.Series:
 def training_rows(study: Study, kept: Batches) -> pd.DataFrame:
     used = kept.excluded.isna() & ~before_change(study, kept.cells)
     return study_rows(study, kept.cells if used.all() else kept.cells[used])
-
-
-def free_name(workspace: Workspace, wanted: str) -> str:
-    """`wanted` as a study's name, with a number if it is taken."""
-    stem = re.sub(r"[^\w .-]+", "-", wanted).strip(" .-")[:58] or "study"
-    taken = {study.name.casefold() for study in list_studies(workspace)}
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}").casefold() not in taken)
-
-
-def check_name_is_free(db: Database, name: str) -> None:
-    if name.casefold() in example_folders() or studies.by_name(db, name):
-        raise UserError(f"There is already a study named {quoted(name)}. Choose another name, or add batches to it.")
 
 
 def _listing(study: Study, rows: int, source: Source, bundled: bool) -> Listing:

@@ -14,8 +14,9 @@ from fruitcore.progress import Progress, silent
 from fruitcore.store import fits
 from fruitcore.study.study import Sensor, Study
 from fruitcore.study.variable import Recipe
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.examples import example_folders
-from fruitcore.workflows.studies import OpenStudy, save_study
+from fruitcore.workflows.studies import OpenStudy
 
 _IN_MEMORY = 24
 _recent: OrderedDict[tuple[Path, str], Predictor] = OrderedDict()

@@ -11,7 +11,7 @@ from fruitcore.study.aim import Aim, Limit
 from fruitcore.study.digits import exact, limit_text, with_unit
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
-from fruitcore.workflows.studies import save_study
+from fruitcore.workflows.changes import save_study
 from pages.kit.entries import WAYS
 from pages.kit.session import controlled
 from pages.kit.text import listed, plain

@@ -9,7 +9,7 @@ from fruitcore.errors import UserError
 from fruitcore.study.derived import Index, Loss, Ratio, Remainder, Rule
 from fruitcore.study.digits import number
 from fruitcore.workflows import deriving
-from fruitcore.workflows.studies import save_study
+from fruitcore.workflows.changes import save_study
 from pages.kit import trial
 from pages.kit.flash import flash
 from pages.kit.lazy import lazy_expander

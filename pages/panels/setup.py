@@ -7,10 +7,11 @@ import streamlit as st
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.tables.reading import Question
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.drafts import MODELLED, Entry, declared, study_entries
 from fruitcore.workflows.keeping import delete_study, export_study
 from fruitcore.workflows.lab.calculators import TITLES
-from fruitcore.workflows.studies import OpenStudy, save_study
+from fruitcore.workflows.studies import OpenStudy
 from pages.kit import entries as controls
 from pages.kit.downloads import download_file
 from pages.kit.flash import flash, show_flash

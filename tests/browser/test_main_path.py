@@ -7,8 +7,8 @@ from fruitcore.store.workspace import Workspace
 from fruitcore.study.aim import Aim
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.importing import add_rows
-from fruitcore.workflows.studies import create_study
 
 
 def dryer(temperature, air):

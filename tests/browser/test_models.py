@@ -1,8 +1,9 @@
 import numpy as np
 
 from fruitcore.store.workspace import Workspace
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.importing import add_rows
-from fruitcore.workflows.studies import create_study, open_study
+from fruitcore.workflows.studies import open_study
 from tests.models.tables import noise, scattered, study_of
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.aim import Aim
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.history import study_log
 from fruitcore.workflows.issuing import issued_windows
-from fruitcore.workflows.studies import save_study
 from tests.optimise.window.dryer import DRYER, add_batches, stored_dryer
 
 

@@ -3,11 +3,12 @@ import pandas as pd
 
 from fruitcore.workflows import monitoring
 from fruitcore.workflows.batches import key_of, ledger
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.corrections import exclude
 from fruitcore.workflows.explaining import find_batch
 from fruitcore.workflows.importing import add_rows
 from fruitcore.workflows.screening import outlier_table
-from fruitcore.workflows.studies import create_study, open_study
+from fruitcore.workflows.studies import open_study
 from tests.models.tables import study_of
 
 

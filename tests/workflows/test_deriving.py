@@ -5,8 +5,9 @@ import pytest
 from fruitcore.errors import UserError
 from fruitcore.study.derived import Ratio
 from fruitcore.workflows import deriving
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.importing import add_rows, own_copy
-from fruitcore.workflows.studies import open_study, save_study
+from fruitcore.workflows.studies import open_study
 
 
 @pytest.fixture

@@ -6,11 +6,12 @@ from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 from fruitcore.tables.export import to_csv
 from fruitcore.workflows.batches import batch_table, template
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.corrections import correct
 from fruitcore.workflows.history import cell_history, original_file, study_log, undo_import
 from fruitcore.workflows.import_plan import Options
 from fruitcore.workflows.importing import add_rows, import_table, preview
-from fruitcore.workflows.studies import create_study, list_studies, open_study
+from fruitcore.workflows.studies import list_studies, open_study
 from tests.tables.support import INPUTS, columns, study_from, table
 
 LOG = "batch,Temp (°C),brix\nA1,60,11\nA2,62,12\nA3,64,\nA4,66,14\nA5,61,12\n"

@@ -10,7 +10,7 @@ from fruitcore.optimise.window.search import find_window
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.aim import Limit
 from fruitcore.workflows import issuing
-from fruitcore.workflows.studies import save_study
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.training import fitted
 from fruitcore.workflows.windows import draft
 from pages.reports.card import card

@@ -7,12 +7,13 @@ from fruitcore.errors import UserError
 from fruitcore.store.workspace import Workspace
 from fruitcore.tables.reading import Question
 from fruitcore.workflows.batches import batch_table, ledger
+from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.corrections import correct, exclude, restore
 from fruitcore.workflows.drafts import declared, study_entries
 from fruitcore.workflows.history import study_log
 from fruitcore.workflows.importing import import_table
 from fruitcore.workflows.keeping import delete_study, export_study, import_study, undelete_study
-from fruitcore.workflows.studies import open_study, save_study
+from fruitcore.workflows.studies import open_study
 from tests.tables.support import columns, study_from, table
 
 LOG = "batch;made;kind;temp;brix;load;packed;note\n" + "".join(

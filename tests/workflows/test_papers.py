@@ -7,9 +7,10 @@ from fruitcore.study.aim import Aim
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 from fruitcore.workflows import papers
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.importing import add_rows
 from fruitcore.workflows.rankings import ranking_of
-from fruitcore.workflows.studies import create_study, open_study
+from fruitcore.workflows.studies import open_study
 from fruitcore.workflows.training import fitted
 from fruitcore.workflows.unseen import unseen_errors
 

@@ -10,10 +10,11 @@ from fruitcore.models.recipes import fit_key
 from fruitcore.study.aim import Aim
 from fruitcore.study.variable import Recipe, Variable
 from fruitcore.workflows import training
+from fruitcore.workflows.changes import create_study, save_study
 from fruitcore.workflows.examples import example_folders
 from fruitcore.workflows.importing import add_rows
 from fruitcore.workflows.monitoring import latest_import, review_stored
-from fruitcore.workflows.studies import create_study, open_study, save_study
+from fruitcore.workflows.studies import open_study
 from fruitcore.workflows.training import choose_recipe, fitted, shipped_studies
 from tests.models.tables import noise, scattered, study_of
 

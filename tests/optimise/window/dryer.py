@@ -2,8 +2,8 @@
 
 from benchmarks.simulators import PROCESSES
 from fruitcore.study.variable import Recipe, Variable
+from fruitcore.workflows.changes import create_study
 from fruitcore.workflows.importing import add_rows
-from fruitcore.workflows.studies import create_study
 
 DRYER = PROCESSES["cultivars"]
 
