@@ -73,7 +73,8 @@ def shown_in_xls(data: bytes, sheet_name: str) -> dict[tuple[int, int], str]:
 def _shown(code: str | None, value: bytes) -> bytes | None:
     if code and "%" in code:
         return _percent(value)
-    return value.zfill(len(code)) if code and value.isdigit() else None
+    whole = value.removesuffix(b".0")
+    return whole.zfill(len(code)) if code and whole.isdigit() else None
 
 
 def _percent(value: bytes) -> bytes:

@@ -35,7 +35,7 @@ def test_percentages_and_padded_ids_are_read_as_shown():
     log = [
         row("batch", "moisture", "mass"),
         row(cell(7, "007"), cell(0.4, "40%", valuetype="percentage"), cell(7.4, "07")),
-        row(cell(12, "012"), cell(0.12345, "12%", valuetype="percentage"), cell(0.5, "0.50")),
+        row(cell(12.0, "012"), cell(0.12345, "12%", valuetype="percentage"), cell(0.5, "0.50")),
     ]
     assert read(ods(Log=log)) == {"batch": ["007", "012"], "moisture": [40, 12.345], "mass": [7.4, 0.5]}
 
