@@ -15,8 +15,8 @@ def lazy_tabs(parts: Mapping[str, Callable[[], object]], key: str, **options: An
                 content()
 
 
-def lazy_expander(title: str, content: Callable[[], object], key: str, icon: str | None = None) -> None:
-    box = st.expander(title, key=key, icon=icon, on_change="rerun")
+def lazy_expander(title: str, content: Callable[[], object], key: str, icon: str | None = None, **options: Any) -> None:
+    box = st.expander(title, key=key, icon=icon, on_change="rerun", **options)
     if box.open:
         with box, plain_errors():
             content()

@@ -17,6 +17,7 @@ from fruitcore.workflows.fronts import against_today, assumptions, landmarks, om
 from pages.charts.front import PICK, front_parallel, front_scatter
 from pages.kit.aim_editor import aim_editor
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_expander
 from pages.kit.show import table, words_table
 from pages.kit.text import plain
 from pages.kit.view import StudyView
@@ -138,17 +139,15 @@ def _details(view: StudyView, front: Front, pick: _Pick) -> None:
         for rows in against_today(view.predictor, front.conditions(pick.index)):
             words_table(rows)
         if len(front.goals) > 1:
-            _by_desirability(view, front, pick)
+            picker = partial(_by_desirability, view, front, pick)
+            lazy_expander("Pick by desirability", picker, view.key("by-desirability"), type="compact")
         if all(v.today is None for v in view.study.settings):
             st.caption("Today stands for the usual settings in your batches. Setup takes your real setpoint.")
 
 
 def _by_desirability(view: StudyView, front: Front, pick: _Pick) -> None:
-    box = st.expander("Pick by desirability", type="compact", key=view.key("by-desirability"), on_change="rerun")
-    if box.open:
-        with box:
-            best = most_desirable_on(front, edit_desires(view))
-            st.button("Pick the most desirable point", on_click=_choose, args=(view, front, pick, best))
+    best = most_desirable_on(front, edit_desires(view))
+    st.button("Pick the most desirable point", on_click=_choose, args=(view, front, pick, best))
 
 
 def _search_settings(view: StudyView) -> Search:
