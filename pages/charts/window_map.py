@@ -1,5 +1,6 @@
 """A window drawn on its map of pass probability."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -13,18 +14,47 @@ from fruitcore.optimise.window.odds_map import OddsMap
 from fruitcore.study.points import Conditions
 from pages.charts import theme
 
-_INK = "#14201f"
 _OUTSIDE = "Outside the data"
-_SHADES = ["#f7ede4", "#f0d9a8", "#cfe5c3", "#8fd0bb", "#4db3a2"]
-"""They darken as the odds rise, so the map reads in grey too."""
-_SETPOINT = "#3f46b8"
-_GREY = "#c3c8cc"
 _MEANS = "Predicted means meet the limits"
+_MARK_SIZE, _BENEATH_SIZE = 170, 1000
+_OVERLAP = 0.025
+"""Marks closer than this share of both axes cover each other."""
 
 
-def window_map(odds: OddsMap, picked: Conditions | None = None, is_window: bool = True) -> alt.LayerChart:
+@dataclass(frozen=True)
+class Palette:
+    shades: tuple[str, ...]
+    """They stand out more from the page as the odds rise, so the map reads in grey too."""
+    outside: str
+    ink: str
+    halo: str
+    means: str
+    setpoint: str
+
+
+def _by_theme(light: str, dark: str) -> str:
+    """The browser chooses, so the map follows a change of theme without being drawn again."""
+    return f"light-dark({light}, {dark})"
+
+
+PRINTED = Palette(
+    ("#f7ede4", "#f0d9a8", "#cfe5c3", "#8fd0bb", "#4db3a2"), "#c3c8cc", "#14201f", "white", theme.LIMIT, "#3f46b8"
+)
+ON_SCREEN = Palette(
+    tuple(map(_by_theme, PRINTED.shades, ("#261f1b", "#4d3f1e", "#3f5635", "#1f6a5b", "#1d8879"))),
+    _by_theme(PRINTED.outside, "#3c4348"),
+    _by_theme(PRINTED.ink, "#f2f7f6"),
+    _by_theme(PRINTED.halo, "#101615"),
+    _by_theme(PRINTED.means, "#ff8f97"),
+    _by_theme(PRINTED.setpoint, "#c0c5ff"),
+)
+
+
+def window_map(
+    odds: OddsMap, palette: Palette, picked: Conditions | None = None, is_window: bool = True
+) -> alt.LayerChart:
     """Without `is_window`, the setpoint is only the best point there is, and no box is drawn."""
-    layers = _area(odds, picked, is_window) if len(odds.axes) == 2 else _curve(odds, is_window)
+    layers = _area(odds, palette, picked, is_window) if len(odds.axes) == 2 else _curve(odds, palette, is_window)
     return alt.layer(*layers).resolve_scale(stroke="independent").properties(height=520)
 
 
@@ -39,10 +69,10 @@ def _legend(**options: Any) -> alt.Legend:
     return alt.Legend(columnPadding=8, **(usual | options))
 
 
-def _area(odds: OddsMap, picked: Conditions | None, is_window: bool) -> list[alt.Chart]:
+def _area(odds: OddsMap, palette: Palette, picked: Conditions | None, is_window: bool) -> list[alt.Chart]:
     window, x, y = odds.window, _axis(odds, 0), _axis(odds, 1)
     names = [v.name for v in odds.axes]
-    regions, colours = _regions(odds)
+    regions, colours = _regions(odds, palette)
     legend = _legend(
         orient="top",
         title="Chance that a batch meets every limit",
@@ -61,7 +91,7 @@ def _area(odds: OddsMap, picked: Conditions | None, is_window: bool) -> list[alt
             for region in regions
         ),
         alt.Chart(pd.DataFrame(odds.batches, columns=["x", "y"]))
-        .mark_circle(color=_INK, size=12, opacity=0.4, clip=True, tooltip=None)
+        .mark_circle(color=palette.ink, size=12, opacity=0.4, clip=True, tooltip=None)
         .encode(x, y),
     ]
     outline = _shapes(odds, -odds.excess, 0, np.inf, _MEANS, joined=False)
@@ -71,7 +101,7 @@ def _area(odds: OddsMap, picked: Conditions | None, is_window: bool) -> list[alt
         .encode(
             x,
             y,
-            stroke=alt.Stroke("band:N", scale=alt.Scale(domain=[_MEANS], range=[theme.LIMIT]), legend=_legend()),
+            stroke=alt.Stroke("band:N", scale=alt.Scale(domain=[_MEANS], range=[palette.means]), legend=_legend()),
             detail="shape:N",
             order="step:Q",
         )
@@ -79,10 +109,16 @@ def _area(odds: OddsMap, picked: Conditions | None, is_window: bool) -> list[alt
     if is_window:
         (left, right), (bottom, top) = map(window.ends, names)
         box = alt.Chart(pd.DataFrame({"x": [left], "x2": right, "y": bottom, "y2": top}))
-        for colour, width in (("white", 5), (_INK, 2.5)):
+        for colour, width in ((palette.halo, 5), (palette.ink, 2.5)):
             frame = box.mark_rect(filled=False, stroke=colour, strokeWidth=width, tooltip=None)
             layers.append(frame.encode(x, y, x2="x2:Q", y2="y2:Q"))
-    places = {"Setpoint" if is_window else "Best reachable": (window.setpoint, _SETPOINT, "cross")}
+    return [*layers, _marks(odds, palette, picked, is_window)]
+
+
+def _marks(odds: OddsMap, palette: Palette, picked: Conditions | None, is_window: bool) -> alt.Chart:
+    """The setpoint lies on top. A mark that another would hide is drawn large enough to show around it."""
+    window, names = odds.window, [v.name for v in odds.axes]
+    places = {"Setpoint" if is_window else "Best reachable": (window.setpoint, palette.setpoint, "cross")}
     if picked and any(picked[name] != window.setpoint[name] for name in names):
         places = {"Picked point": (picked, theme.ACCENT, "diamond")} | places
     for mark, shape in zip(window.study.marks, ("triangle-up", "square", "triangle-down"), strict=False):
@@ -91,23 +127,25 @@ def _area(odds: OddsMap, picked: Conditions | None, is_window: bool) -> list[alt
     marks = pd.DataFrame(
         [(*(at[n] for n in names), title) for title, (at, *_) in places.items()], columns=[*"xy", "is"]
     )
+    shares = marks[["x", "y"]].to_numpy(float) / np.ptp(odds.ticks, axis=1)
+    hidden = np.triu(np.abs(shares[:, None] - shares).max(axis=2) < _OVERLAP, 1).any(axis=1)
     key = _legend(symbolStrokeWidth=0, symbolSize=130, columns=2)
     tints, shapes = ([place[i] for place in places.values()] for i in (1, 2))
-    return [
-        *layers,
-        alt.Chart(marks)
-        .mark_point(filled=True, size=170, opacity=1, stroke="white", strokeWidth=1.2)
+    return (
+        alt.Chart(marks.assign(size=np.where(hidden, _BENEATH_SIZE, _MARK_SIZE)))
+        .mark_point(filled=True, opacity=1, stroke=palette.halo, strokeWidth=1.2)
         .encode(
-            x,
-            y,
+            _axis(odds, 0),
+            _axis(odds, 1),
+            size=alt.Size("size:Q", scale=None),
             color=alt.Color("is:N", scale=alt.Scale(domain=list(places), range=tints), legend=key),
             shape=alt.Shape("is:N", scale=alt.Scale(domain=list(places), range=shapes), legend=key),
             tooltip=[alt.Tooltip(f"{field}:Q", title=v.title) for field, v in zip("xy", odds.axes, strict=True)],
-        ),
-    ]
+        )
+    )
 
 
-def _regions(odds: OddsMap) -> tuple[list[pd.DataFrame], dict[str, str]]:
+def _regions(odds: OddsMap, palette: Palette) -> tuple[list[pd.DataFrame], dict[str, str]]:
     """Each band is painted over the ones below it, so that no seam shows between them."""
     asked = odds.window.study.aim.pass_rate
     levels = sorted({0.5, round(max(0.5, 1 - 2.5 * (1 - asked)), 4), asked, round(1 - (1 - asked) / 10, 5)})
@@ -115,10 +153,10 @@ def _regions(odds: OddsMap) -> tuple[list[pd.DataFrame], dict[str, str]]:
     labels = [f"Under {figures[0]}%", *(f"{a}–{b}%" for a, b in pairwise(figures)), f"Over {figures[-1]}%"]
     scores = ndtri(odds.expected.clip(1e-9, 1 - 1e-9))
     bands = [_shapes(odds, scores, ndtri(low), np.inf, label) for low, label in zip([0, *levels], labels, strict=True)]
-    colours = dict(zip(labels, _SHADES[-len(labels) :], strict=True)) | {labels[0]: _SHADES[0]}
+    colours = dict(zip(labels, palette.shades[-len(labels) :], strict=True)) | {labels[0]: palette.shades[0]}
     if (outside := _shapes(odds, odds.outside, 1e-9, np.inf, _OUTSIDE)).empty:
         return [pd.concat(bands)], colours
-    return [pd.concat(bands), outside], colours | {_OUTSIDE: _GREY}
+    return [pd.concat(bands), outside], colours | {_OUTSIDE: palette.outside}
 
 
 def _shapes(
@@ -135,7 +173,7 @@ def _shapes(
     return frame.assign(band=band, step=range(len(frame)))
 
 
-def _curve(odds: OddsMap, is_window: bool) -> list[alt.Chart]:
+def _curve(odds: OddsMap, palette: Palette, is_window: bool) -> list[alt.Chart]:
     window, x, ticks = odds.window, _axis(odds, 0), odds.ticks[0]
     y = alt.Y(
         "y:Q", title="Chance that a batch meets every limit", scale=alt.Scale(domain=[0, 1]), axis={"format": "%"}
@@ -144,13 +182,13 @@ def _curve(odds: OddsMap, is_window: bool) -> list[alt.Chart]:
     met = pd.DataFrame({"x": ticks, "y": np.where(odds.excess <= 0, 0.02, np.nan), "band": _MEANS})
     low, high = window.ends(odds.axes[0].name)
     box = alt.Chart(pd.DataFrame({"x": [low], "x2": high} if is_window else {"x": [], "x2": []}))
-    stroke = alt.Stroke("band:N", scale=alt.Scale(domain=[_MEANS], range=[theme.LIMIT]), legend=_legend())
+    stroke = alt.Stroke("band:N", scale=alt.Scale(domain=[_MEANS], range=[palette.means]), legend=_legend())
     return [
         box.mark_rect(color=theme.MAIN, opacity=0.18).encode(x, x2="x2:Q"),
         alt.Chart(pd.DataFrame({"y": [window.study.aim.pass_rate]})).mark_rule(color=theme.MUTED).encode(y),
         alt.Chart(met).mark_line(strokeDash=theme.DASHED, strokeWidth=3).encode(x, y, stroke=stroke),
         curve.mark_line(color=theme.MAIN, strokeWidth=2.5).encode(x, y),
         alt.Chart(pd.DataFrame({"x": [window.setpoint[odds.axes[0].name]]}))
-        .mark_rule(color=_SETPOINT, strokeWidth=2)
+        .mark_rule(color=palette.setpoint, strokeWidth=2)
         .encode(x),
     ]

@@ -5,7 +5,7 @@ from fruitcore.optimise.window.odds_map import mappable, odds_map
 from fruitcore.optimise.window.record import Record
 from fruitcore.optimise.window.summaries import results_table, settings_table
 from fruitcore.optimise.window.words import cautions, conditions_text, fruit_text, promise
-from pages.charts.window_map import window_map
+from pages.charts.window_map import PRINTED, window_map
 from pages.reports.rendering import picture, render
 
 _ROWS_BESIDE_A_MAP = 10
@@ -21,7 +21,7 @@ def card(record: Record, predictor: Predictor) -> str:
     rows, image, held, shape = len(settings) + len(results), "", "", ""
     if rows <= _ROWS_BESIDE_A_MAP and mappable(predictor, window):
         odds = odds_map(predictor, window)
-        drawing = window_map(odds).properties(width=560, height=230)
+        drawing = window_map(odds, PRINTED).properties(width=560, height=230)
         image = picture(drawing.to_dict())
         held = conditions_text(window.study, odds.through, odds.others)
         shape = "black box" if len(mappable(predictor, window)) > 1 else "shaded band"

@@ -26,7 +26,7 @@ from fruitcore.workflows.issuing import issued_windows, model_behind
 from fruitcore.workflows.studies import OpenStudy
 from pages.charts.effects import ranked_bars
 from pages.charts.front import front_scatter
-from pages.charts.window_map import window_map
+from pages.charts.window_map import PRINTED, window_map
 from pages.kit.text import in_plant_words
 from pages.reports.rendering import picture, render
 
@@ -79,7 +79,9 @@ def _windows(opened: OpenStudy, predictor: Predictor, aim: Aim) -> Iterator[Part
 
 def _window(title: str, window: Window, predictor: Predictor, standing: list[str]) -> Part:
     fruit = [f"Only for {fruit_text(window)}."] if window.study.givens else []
-    drawn = _picture(window_map(odds_map(predictor, window)), height=280) if mappable(predictor, window) else ""
+    drawn = (
+        _picture(window_map(odds_map(predictor, window), PRINTED), height=280) if mappable(predictor, window) else ""
+    )
     tables = [settings_table(window), results_table(window)]
     return Part(title, [*standing, *fruit, promise(window), *cautions(window)], tables, drawn)
 

@@ -21,8 +21,9 @@ from fruitcore.optimise.window.words import (
 )
 from fruitcore.study.digits import exact
 from fruitcore.workflows.windows import backing_off, draft, savings
-from pages.charts.window_map import window_map
+from pages.charts.window_map import ON_SCREEN, window_map
 from pages.kit.downloads import download_table
+from pages.kit.lazy import lazy_expander
 from pages.kit.session import controlled
 from pages.kit.show import chart, words_table
 from pages.kit.text import in_plant_words, plain
@@ -111,16 +112,16 @@ def _edges_of(view: StudyView, found: Window) -> dict[str, tuple[float, float]]:
 def _edge_sliders(view: StudyView, window: Window, edges: dict[str, tuple[float, float]]) -> None:
     if not (ranges := edge_ranges(view.predictor, window.study.aim)):
         return
-    box = st.expander("Move the edges", key=view.key("edges-open"), icon=":material/open_with:", on_change="rerun")
-    if not box.open:
-        return
-    with box:
+
+    def sliders() -> None:
         for variable, (low, high) in ranges:
             places = len(exact(variable.step or (high - low) / 100).partition(".")[2])
             key = view.key(f"edge-{variable.name}-{low}-{high}")
             widget = controlled(key, window.ends(variable.name), partial(edges.__setitem__, variable.name))
             st.slider(plain(variable.title), low, high, step=variable.step, format=f"%.{places}f", **widget)
         st.button("Back to the window found", on_click=edges.clear, disabled=not edges, type="tertiary")
+
+    lazy_expander("Move the edges", sliders, view.key("edges-open"), icon=":material/open_with:")
 
 
 def _map(view: StudyView, question: Question, window: Window, found: Window, is_window: bool = True) -> None:
@@ -138,13 +139,13 @@ def _map(view: StudyView, question: Question, window: Window, found: Window, is_
         ("odds map", predictor.key, window, *axes, worst), "Drawing", lambda _: odds_map(predictor, window, axes, worst)
     )
     with place:
-        chart(window_map(odds, question.near, is_window), key="window-map")
+        chart(window_map(odds, ON_SCREEN, question.near, is_window), key="window-map")
     held = f" With {conditions_text(window.study, odds.through, odds.others)}." if odds.others else ""
     if len(odds.others) > _NAMED_IN_A_CAPTION:
         held = (
             f" With the other inputs at the {'worst corner' if worst else 'setpoint' if is_window else 'best point'}."
         )
-    marks, shape = ("; dots are batches", "black box") if len(axes) > 1 else ("", "shaded")
+    marks, shape = ("; dots are batches", "solid box") if len(axes) > 1 else ("", "shaded")
     margin = f" The window ({shape}) stays further in, to be sure of every point." if is_window else ""
     st.caption(plain(f"Expected odds{marks}.{held}{margin}"))
 
