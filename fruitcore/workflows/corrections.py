@@ -98,6 +98,9 @@ def _set_excluded(opened: OpenStudy, keys: list[int], reason: str | None) -> Non
     with changing(opened) as (db, stored):
         kept = batches.load(db, stored.id)
         _check_keys(kept, keys)
+        already = kept.excluded[keys].fillna("") == (reason or "")
+        if not (keys := already.index[~already].tolist()):
+            return
         batches.set_excluded(db, stored.id, keys, reason)
         detail = named_batches(stored.study, kept.cells, keys) + (f": {reason}" if reason else "")
         entry = log.record(db, stored.id, opened.workspace.user, "Excluded" if reason else "Restored", detail)

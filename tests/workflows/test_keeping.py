@@ -51,6 +51,14 @@ def test_excluding_a_slip_takes_back_the_range_it_stretched(dryer):
     assert again(dryer).data_hash == dryer.data_hash != after.data_hash
 
 
+def test_the_log_holds_no_exclusion_or_restoring_that_changed_nothing(dryer):
+    for reason in ("typo", "typo", "wet fruit"):
+        exclude(dryer, [9], reason)
+    restore(dryer, [8])
+    restore(dryer, [8, 9])
+    assert study_log(dryer)["detail"][:-2].tolist() == ["Batch 09", "Batch 09: wet fruit", "Batch 09: typo"]
+
+
 def test_a_range_set_by_hand_stays(dryer):
     save_study(dryer, dryer.study.with_variable("temp", high=90.0))
     correct(dryer, {1: {"temp": 20.0}})
