@@ -4,7 +4,7 @@ import argparse
 
 import pandas as pd
 
-from fruitcore.cli.common import Commands, add_aim_options, aimed, note, predictor_for
+from fruitcore.cli.common import Commands, add_aim_options, aimed, note, note_source, predictor_for
 from fruitcore.optimise.runs.designs import DESIGNS
 from fruitcore.store.workspace import Workspace
 from fruitcore.workflows.issuing import model_behind, window_named
@@ -35,6 +35,9 @@ def _sheet(args: argparse.Namespace, workspace: Workspace) -> Sheet:
     aim = aimed(opened.study, args).aim
     if args.confirm:
         record = window_named(opened, args.confirm)
+        note_source(opened)
+        if args.runs is not None or args.limit or args.fix:
+            note("--runs, --limit and --fix have no effect with --confirm: the window decides the runs.")
         return confirming_sheet(opened, model_behind(opened, record), record.window)
     if args.design:
         return first_sheet(opened, aim, args.design, args.runs)

@@ -4,7 +4,16 @@ import argparse
 
 import pandas as pd
 
-from fruitcore.cli.common import Commands, add_aim_options, aimed, assignments, note, predictor_for, progress
+from fruitcore.cli.common import (
+    Commands,
+    add_aim_options,
+    aimed,
+    assignments,
+    note,
+    note_source,
+    predictor_for,
+    progress,
+)
 from fruitcore.errors import UserError, quoted
 from fruitcore.optimise.window.fruit import Split
 from fruitcore.optimise.window.record import window_table
@@ -58,6 +67,15 @@ def _window(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
         aim = aim.but(pass_rate=args.pass_rate)
     if args.issue is not None and not args.issue.strip():
         raise UserError('--issue needs a name, such as "Spring drying".')
+    if args.reason and not args.issue:
+        note("--reason has no effect without --issue: this window is not kept.")
+    if split := [name for name in assignments(opened.study, args.fix, bands=True) if name in by]:
+        note(f"--fix has no effect on {quoted(split)}, since --by splits it.")
+    if fixed := [
+        v.name for v in opened.study.settings if v.name in near and isinstance(aim.fixed.get(v.name), float | str)
+    ]:
+        note(f"--near has no effect on {quoted(fixed)}, since it is fixed.")
+        near = {name: value for name, value in near.items() if name not in fixed}
     predictor = predictor_for(opened)
     if by:
         table = windows_by_fruit(predictor, aim, by, near, progress)
@@ -81,12 +99,15 @@ def _window(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
 
 
 def _windows(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
-    records = issuing.weighed_windows(open_study(workspace, args.study), progress)
+    opened = open_study(workspace, args.study)
+    note_source(opened)
+    records = issuing.weighed_windows(opened, progress)
     return window_table(record for record in records if folded(args.name or "") in folded(record.name))
 
 
 def _lookup(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     opened = open_study(workspace, args.study)
+    note_source(opened)
     lot = _values(opened.study, args.fix)
     if missing := [v.name for v in opened.study.givens if v.name not in lot]:
         raise UserError(f'The lot\'s {quoted(missing)} is not stated. Add --fix "{missing[0]}=V".')

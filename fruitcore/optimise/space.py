@@ -115,8 +115,9 @@ def _setting_ends(variable: Variable, aim: Aim, typical: float) -> tuple[float, 
             return ends
     elif bound.excess(low) <= 0:
         return low, high
-    asked = exact(low) if low == high else f"{exact(low)} to {exact(high)}"
-    raise UserError(
-        f"{quoted(variable.name)} has no dial position that is {asked} and within its bounds "
-        f"({limit_text(variable, bound)}). Widen one of them."
-    )
+    asked = [] if fixed is None else [exact(low) if low == high else f"{exact(low)} to {exact(high)}"]
+    if fixed is None or low < high:
+        asked.append(f"within its range ({limit_text(variable, Limit(low=variable.low, high=variable.high))})")
+    if bound != Limit():
+        asked.append(f"within its bounds ({limit_text(variable, bound)})")
+    raise UserError(f"{quoted(variable.name)} has no dial position that is {' and '.join(asked)}. Widen one of them.")

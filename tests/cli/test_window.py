@@ -48,6 +48,8 @@ def test_near_and_pass_rate(cli, dryer):
     [
         (["--limit", "moisture<=2", "--issue", "Never"], "best reachable value"),
         (["--fix", "incoming=95..99"], "does not cover"),
+        (["--fix", "incoming=95"], "The batches cover about incoming 80 to 88 %. Keep within that"),
+        (["--fix", "temperature=100..120"], "has no dial position that is 100 to 120 and within its range (50 to 90"),
         (["--pass-rate", "90"], "0.95"),
         (["--near", "incoming=84"], "not a setting"),
         (["--by", "temperature"], "not a given"),
@@ -60,6 +62,25 @@ def test_a_refusal_exports_and_keeps_nothing(cli, dryer, options, words):
     assert (result.code, result.out) == (2, "")
     assert words in result.err
     assert cli("windows", "dryer").table.empty
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--reason", "Wet fruit"], "--reason has no effect without --issue"),
+        (["--by", "cultivar", "--fix", "cultivar=Duke"], '--fix has no effect on "cultivar"'),
+        (["--fix", "temperature=66", "--near", "temperature=70"], '--near has no effect on "temperature"'),
+    ],
+)
+def test_an_option_without_effect_is_pointed_out(cli, dryer, options, words):
+    result = cli("window", "dryer", *options)
+    assert result.code == 0 and words in result.err and "backs off" not in result.err
+
+
+def test_an_examples_issued_window_is_always_called_simulated(cli):
+    cli("window", "blueberry", "--issue", "Trial")
+    for command in (["lookup"], ["windows"], ["suggest", "--confirm", "Trial"]):
+        assert "simulated" in cli(*command, "blueberry").err
 
 
 def test_a_table_by_fruit_is_issued_and_looked_up(cli, dryer):
@@ -123,6 +144,7 @@ def test_a_first_design_then_suggestions_upload_back(cli, tmp_path, workspace):
 def test_confirmation_runs_confirm_the_window(cli, tmp_path, dryer):
     cli("window", "dryer", "--issue", "Spring")
     sheet = pd.read_csv(io.StringIO(cli("suggest", "dryer", "--confirm", "spring").out))
+    assert "have no effect" in cli("suggest", "dryer", "--confirm", "spring", "--runs", "3").err
     assert sheet.purpose.value_counts().to_dict() == {"setpoint": 3, "worst corner": 3}
     assert (sheet["moisture accept from"] < sheet["moisture accept to"]).all()
     assert sheet["moisture accept to"].max() <= 18.5

@@ -43,14 +43,17 @@ def out_of_reach(seeds: Seeds, ruling: Ruling, point: np.ndarray) -> NoWindow:
     fruit = np.vstack([seeds.across_bands(point[None])[0], ruling.weakest])
     rates = judge.odds.expected(fruit)
     rate = float(np.clip(rates.min(), best.worst_pass_rate, best.pass_rate))
-    blocking = min(misses, key=ruling.assured.each.__getitem__, default=None) or _hardest(seeds, best)
-    blocks = f"The blocking limit is {quoted(blocking)} {limit_text(best.study[blocking], best.limits[blocking])}"
     if misses:
+        blocking = min(misses, key=ruling.assured.each.__getitem__)
         why, remedy = _unmet(best, blocking, misses)
     else:
-        why, remedy = _scatter(best, blocking), _remedy(best, rate)
-        if judge.predictor.reports[blocking].verdict == "not usable":
-            blocks += ", which no setting is known to change"
+        blocking, conflicts = _hardest(best, _rates_alone(seeds, point))
+        why, remedy = _scatter(best, blocking, conflicts), _remedy(best, rate)
+    blocks = f"The blocking limit is {quoted(blocking)} {limit_text(best.study[blocking], best.limits[blocking])}"
+    if not misses and judge.predictor.reports[blocking].verdict == "not usable":
+        blocks += ", which no setting is known to change"
+    if held := [v.name for v in best.study.settings if v.name in {*judge.aim.fixed, *judge.aim.limits}]:
+        remedy += f" Giving {quoted(held)} more room may also help."
     return NoWindow(f"{blocks}: {why} {_best_rate(best, rate, fruit[rates.argmin()])}", remedy, best, blocking)
 
 
@@ -67,11 +70,21 @@ def _closest_miss(seeds: Seeds, name: str) -> _Miss | None:
     return _Miss(banded, predictor.predict(banded, [name])[name])
 
 
-def _hardest(seeds: Seeds, best: Window) -> str:
-    """A limit that no setting passes often enough even on its own; else the weakest where all come closest."""
-    alone = seeds.judge.odds.expected_each(np.vstack([best.target, seeds.points[seeds.inside(seeds.costs)]]))
-    rates = alone.max(axis=0) if alone.max(axis=0).min() < best.study.aim.pass_rate else alone[0]
-    return list(best.limits)[rates.argmin()] if rates.min() < best.study.aim.pass_rate else best.limiting
+def _rates_alone(seeds: Seeds, point: np.ndarray) -> np.ndarray:
+    """(points, limits): each limit's own pass rate for the hardest fruit, at `point` and then over the survey."""
+    banded = seeds.across_bands(np.vstack([point, seeds.points[seeds.inside(seeds.costs)]]))
+    return seeds.judge.odds.expected_each(banded.reshape(-1, len(point))).reshape(*banded.shape[:2], -1).min(axis=1)
+
+
+def _hardest(best: Window, alone: np.ndarray) -> tuple[str, bool]:
+    """A limit that no setting passes often enough even on its own; else the weakest where all come closest.
+
+    Also whether it falls short only for the sake of the other limits.
+    """
+    names, asked = list(best.limits), best.study.aim.pass_rate
+    if alone.max(axis=0).min() < asked:
+        return names[alone.max(axis=0).argmin()], False
+    return (names[alone[0].argmin()], len(names) > 1) if alone[0].min() < asked else (best.limiting, False)
 
 
 def _unmet(best: Window, blocking: str, misses: dict[str, _Miss]) -> tuple[str, str]:
@@ -101,7 +114,7 @@ def _nearest(best: Window, name: str, miss: _Miss) -> str:
     )
 
 
-def _scatter(best: Window, blocking: str) -> str:
+def _scatter(best: Window, blocking: str, conflicts: bool) -> str:
     outcome = next(o for o in best.outcomes if o.name == blocking)
     low, high = outcome.low or 0.0, outcome.high or 0.0
     span = with_unit(best.study[blocking], f"{number(low, high - low)} to {number(high, high - low)}")
@@ -110,9 +123,12 @@ def _scatter(best: Window, blocking: str) -> str:
         for o in best.outcomes
         if o.name != blocking and o.worst_pass_rate is not None and o.worst_pass_rate < best.study.aim.pass_rate
     ]
+    spread = f"its batches range over {span}{' across the band' if _banded(best) else ''} (90% interval)."
+    if conflicts:
+        rivals = quoted(others) or "the other limits"
+        return f"it can be met alone, but not together with {rivals}. At the best compromise, {spread}"
     also = f" {quoted(others)} {'fall' if others[1:] else 'falls'} short too." if others else ""
-    across = " across the band" if _banded(best) else ""
-    return f"even at the best settings, its batches range over {span}{across} (90% interval).{also}"
+    return f"even at the best settings, {spread}{also}"
 
 
 def _best_rate(best: Window, rate: float, worst: np.ndarray) -> str:

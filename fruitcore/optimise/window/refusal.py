@@ -11,6 +11,7 @@ from fruitcore.optimise.window.seeds import Seeds
 from fruitcore.optimise.window.window import Window
 from fruitcore.optimise.window.words import conditions_text
 from fruitcore.study.aim import Aim
+from fruitcore.study.digits import number, with_unit
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,19 @@ def outside_the_data(seeds: Seeds) -> NoWindow:
         return NoWindow("No setting meets the constraints between settings and their bounds.", "Loosen one of them.")
     held = [v for v, free in zip(study.inputs, judge.space.free, strict=True) if not free]
     stated = f" with {conditions_text(study, judge.whole, held)}" if held else ""
-    return NoWindow(
-        f"The data does not cover any allowed setting{stated}.",
-        "Narrow the bands, widen the bounds on the settings, or add batches run there.",
+    reason = f"The data does not cover any allowed setting{stated}."
+    if covered := _exceeded_ranges(seeds):
+        return NoWindow(f"{reason} The batches cover about {covered}.", "Keep within that, or add batches run there.")
+    return NoWindow(reason, "Narrow the bands, widen the bounds on the settings, or add batches run there.")
+
+
+def _exceeded_ranges(seeds: Seeds) -> str:
+    """In words, the batches' range of each input that is held beyond it."""
+    space, rows = seeds.space, seeds.judge.predictor.points
+    lows, highs = np.fmin.reduce(rows), np.fmax.reduce(rows)
+    beyond = ~space.free & ((space.low < lows) | (space.high > highs))
+    return ", ".join(
+        f"{v.caption} {with_unit(v, f'{number(low, high - low)} to {number(high, high - low)}')}"
+        for v, low, high, is_beyond in zip(space.study.inputs, lows, highs, beyond, strict=True)
+        if is_beyond and not v.category
     )

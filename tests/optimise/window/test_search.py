@@ -163,6 +163,17 @@ def test_the_limit_that_fails_even_alone_is_the_blocking_one():
     assert window_of(known).blocking == "tight"
 
 
+def test_limits_that_can_each_be_met_but_not_together_are_called_a_conflict():
+    known = Known(dials(1), {"dry": total, "fresh": total}, {"dry": Limit(low=0.6), "fresh": Limit(high=0.4)})
+    reason = window_of(known).reason
+    assert "it can be met alone, but not together with" in reason and "even at the best" not in reason
+
+
+def test_a_refusal_points_to_the_settings_that_are_held():
+    known = Known(dials(2), {"y": total}, {"y": Limit(low=1.5)}, fixed={"x0": 0.2})
+    assert window_of(known).remedy == 'Relax that limit. Giving "x0" more room may also help.'
+
+
 def test_doubt_and_few_degrees_of_freedom_narrow_the_window():
     sure, doubtful, few = (
         window_of(Known(dials(1), {"y": total}, {"y": Limit(high=0.8)}, **belief)).high[0]
