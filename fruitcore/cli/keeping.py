@@ -12,7 +12,7 @@ from fruitcore.store.backup import back_up
 from fruitcore.store.workspace import Workspace
 from fruitcore.workflows import corrections, history, keeping
 from fruitcore.workflows.batches import key_of
-from fruitcore.workflows.changes import save_study
+from fruitcore.workflows.changes import renamed, save_study
 from fruitcore.workflows.studies import open_study
 
 
@@ -69,8 +69,7 @@ def _include(args: argparse.Namespace, workspace: Workspace) -> None:
 
 def _rename(args: argparse.Namespace, workspace: Workspace) -> None:
     opened = open_study(workspace, args.study)
-    study = opened.study
-    save_study(opened, study.but(name=args.name, title=args.name if study.title == study.name else study.title))
+    save_study(opened, renamed(opened.study, args.name))
 
 
 def _delete(args: argparse.Namespace, workspace: Workspace) -> None:

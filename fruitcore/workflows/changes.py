@@ -77,6 +77,11 @@ def settle(db: Database, stored: StoredStudy, kept: Batches) -> None:
     forget_lookups()
 
 
+def renamed(study: Study, name: str) -> Study:
+    """A title that is only the name follows it, or two studies would look alike in the menu."""
+    return study.but(name=name, title=name if study.title == study.name else study.title)
+
+
 def free_name(workspace: Workspace, wanted: str) -> str:
     """`wanted` as a study's name, with a number if it is taken."""
     stem = re.sub(r"[^\w .-]+", "-", wanted).strip(" .-")[:58] or "study"

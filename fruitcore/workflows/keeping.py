@@ -22,7 +22,7 @@ from fruitcore.tables import limits
 from fruitcore.tables.export import ESCAPED, to_csv, unescaped
 from fruitcore.tables.read import table_of
 from fruitcore.workflows.batches import ledger
-from fruitcore.workflows.changes import changing, create_study, free_name
+from fruitcore.workflows.changes import changing, create_study, free_name, renamed
 from fruitcore.workflows.corrections import exclude
 from fruitcore.workflows.import_plan import Options
 from fruitcore.workflows.importing import import_table
@@ -75,7 +75,7 @@ def import_study(workspace: Workspace, data: bytes, filename: str, name: str | N
     """From what `export_study` wrote, or from a bare study.toml. A name that is taken gets a number."""
     study, rows = _unpacked(data, filename)
     with workspace.write():
-        opened = create_study(workspace, study.but(name=name or free_name(workspace, study.name)))
+        opened = create_study(workspace, renamed(study, name or free_name(workspace, study.name)))
         if len(rows):
             reasons = rows.pop(_EXCLUDED) if _EXCLUDED in rows else pd.Series(None, rows.index)
             left_out = dict.fromkeys(set(rows.columns) & set(study.ignored))

@@ -115,6 +115,10 @@ def test_an_exported_study_arrives_whole(dryer, tmp_path):
     assert columns(batch_table(moved, everything=True)) == columns(batch_table(again(dryer), everything=True))
 
 
+def test_a_second_copy_is_told_apart_by_its_title(dryer):
+    assert import_study(dryer.workspace, export_study(dryer), "dryer.zip").study.title == "dryer-2"
+
+
 def test_an_exported_example_stays_simulated(workspace):
     copy = import_study(workspace, export_study(open_study(workspace, "jujube")), "jujube.zip")
     assert (copy.study.name, copy.source) == ("jujube-2", "simulated")
