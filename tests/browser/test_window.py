@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fruitcore.store.workspace import Workspace
-from fruitcore.study.aim import Aim
+from fruitcore.study.aim import Aim, Limit
 from fruitcore.workflows.changes import save_study
 from fruitcore.workflows.history import study_log
 from fruitcore.workflows.issuing import issued_windows
@@ -46,6 +46,13 @@ def test_without_limits_the_download_is_one_click_away(visitor, served_workspace
     assert downloaded(visitor, "Download the window").spec_high.notna().sum() == 1
     assert "best reachable value" in visitor.fill("moisture at most", 2).text
     assert visitor.page.locator(".st-key-window-map svg, .st-key-window-map canvas").count()
+
+
+def test_a_refusal_for_a_band_is_mapped_at_its_hardest_fruit(visitor, served_workspace):
+    opened = stored_dryer(Workspace(served_workspace), "window-refused")
+    save_study(opened, opened.study.but(aim=opened.study.aim.but(limits={"moisture": Limit(high=9)})))
+    text = visitor.open("study-window-refused", "Window").text
+    assert "(at incoming 85 %)" in text and "Expected odds for the band's hardest fruit" in text
 
 
 def issue(visitor, name):

@@ -73,10 +73,10 @@ def _candidates(judge: Judge, window: Window) -> np.ndarray:
     for beyond in _BEYOND:
         room = (least + beyond) * whole.width * judge.dials
         larger = Box(whole.clip(box.low - room), whole.clip(box.high + room))
-        probes, weakest = larger.probes(), judge.rule(larger).weakest
+        weakest = judge.rule(larger).weakest
         ends = np.column_stack([larger.low, larger.high])[larger.axes]
         neighbours = along_axes(weakest, larger.axes, np.broadcast_to(ends, (len(weakest), *ends.shape)))
-        found += [weakest, probes[: 1 + 2 ** min(len(larger.axes), 6)], neighbours.reshape(-1, len(room))]
+        found += [weakest, larger.landmarks(6), neighbours.reshape(-1, len(room))]
     points = np.unique(judge.space.on_dials(np.vstack(found)), axis=0)
     points = np.vstack([window.target, points[allowed(judge.space, points) & (points != window.target).any(axis=1)]])
     return points[:: 1 + len(points) // _WATCHED]

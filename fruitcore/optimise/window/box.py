@@ -35,6 +35,10 @@ class Box:
         """The centre first, then corners, edges, faces and inside."""
         return self._place(probes(len(self.axes)))
 
+    def landmarks(self, most_axes: int) -> np.ndarray:
+        """The centre, then the corners: no more of them than a box of `most_axes` has."""
+        return self.probes()[: 1 + 2 ** min(len(self.axes), most_axes) if len(self.axes) else 1]
+
     def filled(self, count: int) -> np.ndarray:
         return self._place(spread(count, len(self.axes)))
 

@@ -1,6 +1,7 @@
 """The odds over a slice through the settings."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from fruitcore.optimise.window.box import Box
 from fruitcore.optimise.window.judge import Judge
 from fruitcore.optimise.window.window import Window
 from fruitcore.study.variable import Variable
+
+Cut = Literal["setpoint", "worst corner", "hardest fruit"]
+"""Where the other inputs stand. The last is the setpoint with, at each place on the map, the worst of the bands."""
 
 _TICKS = 41
 _BATCHES_SHOWN = 300
@@ -45,21 +49,25 @@ def mappable(predictor: Predictor, window: Window) -> list[Variable]:
     return [window.study.inputs[i] for i in (*sorted(order[:2]), *sorted(order[2:]))]
 
 
-def odds_map(predictor: Predictor, window: Window, axes: list[Variable] | None = None, worst: bool = False) -> OddsMap:
-    """A slice through the setpoint or the `worst` point. Needs at least one `mappable` setting."""
+def odds_map(
+    predictor: Predictor, window: Window, axes: list[Variable] | None = None, cut: Cut = "setpoint"
+) -> OddsMap:
+    """Needs at least one `mappable` setting."""
     judge, shown = Judge(predictor, window.study.aim), tuple(axes or mappable(predictor, window)[:2])
     columns = [window.study.inputs.index(v) for v in shown]
     ticks = tuple(np.linspace(v.low or 0, v.high or 0, _TICKS if len(shown) > 1 else 4 * _TICKS) for v in shown)
     grids = np.meshgrid(*ticks)
-    through = np.array(window.worst if worst else window.target)
-    through = np.array(
-        [x if v.category else float(f"{x:.5g}") for v, x in zip(window.study.inputs, through, strict=True)]
-    )
-    points = np.tile(through, (grids[0].size, 1))
-    points[:, columns] = np.column_stack([grid.ravel() for grid in grids])
+    at = zip(window.study.inputs, window.worst if cut == "worst corner" else window.target, strict=True)
+    point = np.array([x if v.category else float(f"{x:.5g}") for v, x in at])
+    through = judge.around(point) if cut == "hardest fruit" else Box(point, point)
+    held = through.landmarks(3)
+    points = np.repeat(held, grids[0].size, axis=0)
+    points[:, columns] = np.tile(np.column_stack([grid.ravel() for grid in grids]), (len(held), 1))
     means = predictor.predict(points, list(window.limits))
     misses = [limit.excess(means[name]) / (np.ptp(means[name]) or 1) for name, limit in window.limits.items()]
     layers = (judge.odds.expected(points), np.max(misses, axis=0), -judge.inside(points))
-    expected, excess, outside = (layer.reshape(grids[0].shape) for layer in layers)
+    expected, excess, outside = (layer.reshape(-1, *grids[0].shape) for layer in layers)
     batches = np.unique(predictor.points[:: 1 + len(predictor.points) // _BATCHES_SHOWN, columns], axis=0)
-    return OddsMap(window, shown, Box(through, through), ticks, expected, excess, outside, batches)
+    return OddsMap(
+        window, shown, through, ticks, expected.min(axis=0), excess.max(axis=0), outside.max(axis=0), batches
+    )

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from fruitcore.optimise.window.odds_map import mappable, odds_map
+from fruitcore.optimise.window.odds_map import Cut, mappable, odds_map
 from fruitcore.optimise.window.record import window_table
 from fruitcore.optimise.window.refusal import NoWindow
 from fruitcore.optimise.window.search import edge_ranges, find_window, with_edges
@@ -134,20 +134,25 @@ def _map(view: StudyView, question: Question, window: Window, found: Window, is_
             options = [v for v in choices if v not in axes[:i]]
             key = view.key(f"map-{label}")
             axes[i] = st.selectbox(label, options, format_func=lambda v: v.caption, key=key, persist_state="session")
-        worst = len(window.box.axes) > len(axes) and st.toggle("At the worst corner", key=view.key("map-worst"))
+        cut: Cut = "setpoint" if is_window else "hardest fruit"
+        if (
+            is_window
+            and len(window.box.axes) > len(axes)
+            and st.toggle("At the worst corner", key=view.key("map-worst"))
+        ):
+            cut = "worst corner"
     odds = compute(
-        ("odds map", predictor.key, window, *axes, worst), "Drawing", lambda _: odds_map(predictor, window, axes, worst)
+        ("odds map", predictor.key, window, *axes, cut), "Drawing", lambda _: odds_map(predictor, window, axes, cut)
     )
     with place:
         chart(window_map(odds, ON_SCREEN, question.near, is_window), key="window-map")
     held = f" With {conditions_text(window.study, odds.through, odds.others)}." if odds.others else ""
     if len(odds.others) > _NAMED_IN_A_CAPTION:
-        held = (
-            f" With the other inputs at the {'worst corner' if worst else 'setpoint' if is_window else 'best point'}."
-        )
+        held = f" With the other inputs at the {cut if is_window else 'best point'}."
     marks, shape = ("; dots are batches", "solid box") if len(axes) > 1 else ("", "shaded")
     margin = f" The window ({shape}) stays further in, to be sure of every point." if is_window else ""
-    st.caption(plain(f"Expected odds{marks}.{held}{margin}"))
+    fruit = " for the band's hardest fruit" if len(odds.through.axes) else ""
+    st.caption(plain(f"Expected odds{fruit}{marks}.{held}{margin}"))
 
 
 def _back_off(view: StudyView, question: Question, window: Window) -> None:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import ndtr, ndtri
 
 from fruitcore.errors import UserError
+from fruitcore.optimise.window.odds_map import odds_map
 from fruitcore.optimise.window.proposal import proposed_limits
 from fruitcore.optimise.window.record import Record
 from fruitcore.optimise.window.refusal import NoWindow
@@ -140,6 +141,14 @@ def test_a_band_that_misses_at_one_end_is_judged_there_and_not_on_average():
     assert "for the whole band, and the closest gives 1.00 (at wet 1)." in refusal.reason
     assert "pass rate is 15.8% for the band's hardest fruit (at wet 1)" in refusal.reason
     assert refusal.remedy.startswith('Try a narrower band of "wet"')
+
+
+def test_a_refusals_map_peaks_at_the_pass_rate_that_it_quotes():
+    wet = Variable(name="wet", role="given", low=0, high=1)
+    known = Known([*dials(1), wet], {"y": total}, {"y": Limit(high=0.9)}, fixed={"wet": (0, 1)})
+    odds = odds_map(known, window_of(known).best, cut="hardest fruit")
+    assert odds.expected.max() == pytest.approx(ndtr(-1), abs=0.001)
+    assert (odds.excess > 0).all()
 
 
 def test_a_band_too_wide_for_a_limit_names_both_ends():
