@@ -28,6 +28,11 @@ def latest_import(opened: OpenStudy) -> pd.Series:
     return (arrived == arrived.max()) & (arrived > arrived.min())
 
 
+def counts_to_watch(opened: OpenStudy) -> list[int]:
+    """How many of the last batches to offer, fewest first. Three quarters stay behind for the model."""
+    return sorted({min(count, len(opened.rows) // 4) for count in (30, 100, 500)})
+
+
 def latest_batches(opened: OpenStudy, count: int) -> pd.Series:
     return pd.Series(np.arange(len(opened.rows), 0, -1) <= count, opened.rows.index)
 

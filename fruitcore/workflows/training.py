@@ -42,12 +42,6 @@ def fitted(opened: OpenStudy, progress: Progress = silent, sensor: Sensor | None
     return predictor
 
 
-def shipped_studies(example: Study) -> list[Study]:
-    """What an example's panels fit when opened: the study, and each sensor beside its linear baseline."""
-    sensors = [*example.sensors, *(sensor.but(recipe=Recipe(kind="linear")) for sensor in example.sensors)]
-    return [example, *map(example.for_sensor, sensors)]
-
-
 def shipped_file(example: str, key: str) -> Path:
     return example_folders()[example] / f"fit-{key}.npz"
 

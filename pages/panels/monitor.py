@@ -45,7 +45,7 @@ def _batches_to_watch(view: StudyView) -> pd.Series:
     choices = {f"Since “{r.title}” was issued": monitoring.since_window(opened, r) for r in issued_windows(opened)[:5]}
     if (latest := monitoring.latest_import(opened)).any():
         choices["The latest import"] = latest
-    for count in sorted({min(count, len(opened.rows) // 4) for count in (30, 100, 500)}):
+    for count in monitoring.counts_to_watch(opened):
         choices[f"The last {count} batches"] = monitoring.latest_batches(opened, count)
     return choices[st.selectbox("Batches to watch", list(choices), width=420)]
 

@@ -13,9 +13,10 @@ from fruitcore.workflows import training
 from fruitcore.workflows.changes import create_study, save_study
 from fruitcore.workflows.examples import example_folders
 from fruitcore.workflows.importing import add_rows
-from fruitcore.workflows.monitoring import latest_import, review_stored
+from fruitcore.workflows.monitoring import counts_to_watch, latest_batches, latest_import, review_stored
+from fruitcore.workflows.shipped import shipped_fits
 from fruitcore.workflows.studies import open_study
-from fruitcore.workflows.training import choose_recipe, fitted, shipped_studies
+from fruitcore.workflows.training import choose_recipe, fitted
 from tests.models.tables import noise, scattered, study_of
 
 
@@ -66,8 +67,14 @@ def test_a_recipe_that_cannot_be_fitted_changes_nothing(opened):
 @pytest.mark.parametrize("name", example_folders())
 def test_shipped_fits_are_current(workspace, name):
     example = open_study(workspace, name)
-    wanted = {f"fit-{fit_key(study, example.rows)}.npz" for study in shipped_studies(example.study)}
+    wanted = {f"fit-{fit_key(study, rows)}.npz" for study, rows in shipped_fits(example)}
     assert {file.name for file in example_folders()[name].glob("fit-*")} == wanted, "Run: python -m data.refit"
+
+
+def test_an_examples_monitor_opens_without_fitting(workspace, fits):
+    example = open_study(workspace, "blueberry")
+    review_stored(example, latest_batches(example, counts_to_watch(example)[0]))
+    assert not fits, "Run: python -m data.refit"
 
 
 def test_a_shipped_fit_is_what_fitting_gives_today(workspace):
