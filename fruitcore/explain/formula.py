@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,6 @@ class Formula:
     """Takes a node for each number and for each level of a category."""
     owners: np.ndarray
     """For each of those nodes, its input."""
-    knees: np.ndarray
-    """Where above zero, the node takes asinh(value / knee)."""
     bounds: np.ndarray
     """Responses x (low, high): results are held within these."""
     points: np.ndarray
@@ -36,9 +34,9 @@ class Formula:
         examples = trial.examples
         points = examples.points[examples.parts["training"]]
         points = np.where(np.isnan(points), pd.DataFrame(points).mode().iloc[0].fillna(0), points)
-        plain = (np.zeros(len(examples.owners)), np.tile([-np.inf, np.inf], (len(examples.responses), 1)))
+        bounds = np.tile([-np.inf, np.inf], (len(examples.responses), 1))
         return cls(
-            examples.study, examples.responses, trial.network, examples.owners, *plain, points, trial.predict(points)
+            examples.study, examples.responses, trial.network, examples.owners, bounds, points, trial.predict(points)
         )
 
     @classmethod
@@ -47,23 +45,15 @@ class Formula:
         networks, bounds = [], []
         for response in responses:
             model = predictor.models.get(response.name)
-            used = (
-                [m for m, w in zip(model.members, model.weights, strict=True) if w]
-                if isinstance(model, Regressor)
-                else []
-            )
-            if (
-                len(used) != 1
-                or not isinstance(network := used[0].model, Network)
-                or used[0].target.scale.shape != "plain"
-            ):
+            # The committee of `auto`, "networks", takes inputs that were bent first.
+            if not isinstance(model, Regressor) or (member := model.members[-1]).name != "network":
                 return None
-            target, encoding = used[0].target, predictor.encoding
+            network, target, encoding = cast(Network, member.model), member.target, predictor.encoding
             inputs = _after(encoding.centre, encoding.spread, network.inputs)
             networks.append(Network(network.weights, inputs, _after(target.centre, target.spread, network.outputs)))
             bounds.append((target.scale.low, target.scale.high))
         predicted = np.column_stack([*predictor.predict(predictor.points, [v.name for v in responses]).values()])
-        rest = (encoding.owner, encoding.knee, np.array(bounds), predictor.points, predicted)
+        rest = (encoding.owner, np.array(bounds), predictor.points, predicted)
         return cls(predictor.study, tuple(responses), _side_by_side(networks), *rest)
 
     @property
@@ -82,7 +72,7 @@ class Formula:
         nodes = [f"Node {j + 1}" for j in range(len(weights.hidden))]
         scaling = ["origin", "factor", "base"]
         layers = {
-            "input scaling": (self.input_names, [*scaling, "knee"], _columns(network.inputs, self.knees)),
+            "input scaling": (self.input_names, scaling, _columns(network.inputs)),
             f"hidden ({weights.activation})": (nodes, [*self.input_names, "bias"], weights.hidden),
             f"output ({weights.output_activation})": (outputs, [*nodes, "bias"], weights.output),
             "output scaling": (outputs, [*scaling, "low", "high"], _columns(network.outputs, *self.bounds.T)),
@@ -92,7 +82,7 @@ class Formula:
             for layer, (targets, sources, values) in layers.items()
             for node, row in zip(targets, values, strict=True)
             for source, value in zip(sources, row, strict=True)
-            if np.isfinite(value) and (value or source != "knee")
+            if np.isfinite(value)
         ]
         return pd.DataFrame(rows, columns=["layer", "node", "source", "value"])
 

@@ -135,7 +135,7 @@ class _Sheets:
     def _node_input(self, row: int, node: int) -> str:
         typed = f"Predict!{_cell(row, self.owners[node])}"
         if not self.inputs[self.owners[node]].category:
-            return f"ASINH({typed}/{knee})" if (knee := self.formula.knees[node]) else typed
+            return typed
         return f"IF(EXACT(LOWER(TRIM({typed})),LOWER({_weight(_LEVEL, node)})),1,0)"
 
     def _complete(self, row: int) -> str:

@@ -12,6 +12,7 @@ from fruitcore.models.chunks import spread_over
 _LEVEL_HEIGHT = np.sqrt(2)
 _SKEWED = 1.5
 _ROWS_TO_JUDGE_SKEW = 40
+NUMBER, BLANK = -1, -2
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Encoding:
     owner: np.ndarray
     """For each feature, the input that it comes from."""
     level: np.ndarray
-    """For each feature, the level that it stands for, or -1 for a number."""
+    """For each feature, the level that it stands for, or `NUMBER`, or `BLANK` if it marks that its input is blank."""
     knee: np.ndarray
     """A long-tailed number is compressed above this size; 0 leaves it as it is."""
     centre: np.ndarray
@@ -30,23 +31,25 @@ class Encoding:
     """The features' inverse covariance, for filling blanks."""
 
     @classmethod
-    def of(cls, points: np.ndarray, levels: list[int], *, compress: bool = False) -> Self:
-        """`levels` has each input's number of levels, 0 for a number."""
-        owner = np.repeat(np.arange(len(levels)), np.maximum(levels, 1))
-        level = np.concatenate([np.arange(count) if count else [-1] for count in levels])
+    def of(cls, points: np.ndarray, levels: list[int], *, adapt: bool = False) -> Self:
+        """`levels` has each input's number of levels, 0 for a number. `adapt` compresses tails and marks blanks."""
         points = points[spread_over(len(points), 20_000)]
-        knee = np.array([_knee(points[:, i]) if compress and at < 0 else 0 for i, at in zip(owner, level, strict=True)])
+        marked = _often_blank(points) if adapt else np.empty(0, int)
+        owner = np.append(np.repeat(np.arange(len(levels)), np.maximum(levels, 1)), marked)
+        level = np.concatenate([*(np.arange(count) if count else [NUMBER] for count in levels), 0 * marked + BLANK])
+        bendable = adapt & (level == NUMBER)
+        knee = np.array([_knee(points[:, i]) if bend else 0 for i, bend in zip(owner, bendable, strict=True)])
         raw = np.ma.masked_invalid(_expanded(points, owner, level, knee))
         centre, spread = raw.mean(axis=0).filled(0), raw.std(axis=0).filled(0)
         # An input that never varied says nothing, whatever is asked of it later.
         varied = (raw.max(axis=0) > raw.min(axis=0)).filled(False)
-        spread = np.where(varied, np.where(level < 0, spread, 1 / _LEVEL_HEIGHT), np.inf)
+        spread = np.where(varied, np.where(level == NUMBER, spread, 1 / _LEVEL_HEIGHT), np.inf)
         scaled = ((raw - centre) / spread).filled(0)
         return cls(owner, level, knee, centre, spread, _precision(scaled, ~np.ma.getmaskarray(raw)))
 
     @cached_property
     def numeric(self) -> np.ndarray:
-        return (self.level < 0) & np.isfinite(self.spread)
+        return (self.level == NUMBER) & np.isfinite(self.spread)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         features = (_expanded(points, self.owner, self.level, self.knee) - self.centre) / self.spread
@@ -71,18 +74,32 @@ def _expanded(points: np.ndarray, owner: np.ndarray, level: np.ndarray, knee: np
     if (levelled := level >= 0).any():
         codes = raw[:, levelled]
         raw[:, levelled] = np.where(np.isnan(codes), np.nan, codes == level[levelled])
+    if (marks := level == BLANK).any():
+        raw[:, marks] = np.isnan(raw[:, marks])
     if (bent := knee > 0).any():
         raw[:, bent] = np.arcsinh(raw[:, bent] / knee[bent])
     return raw
 
 
+def _often_blank(points: np.ndarray) -> np.ndarray:
+    """A blank often means something, such as "none added". Inputs that are blank in the same rows share one mark."""
+    blanks = np.isnan(points).T
+    fewer = np.minimum(blanks.sum(axis=1), (~blanks).sum(axis=1))
+    often = np.flatnonzero(fewer >= np.clip(len(points) / 20, 3, 30))
+    return np.array(sorted({blanks[i].tobytes(): i for i in often}.values()), dtype=int)
+
+
 def _knee(column: np.ndarray) -> float:
     values = column[~np.isnan(column)]
-    if len(values) < _ROWS_TO_JUDGE_SKEW or len(np.unique(values)) < 10:
+    distinct, sizes = np.unique(values), np.abs(values[values != 0])
+    if len(distinct) < 3:
         return 0
+    # Doses of 1, 10 and 100 show their scale in a few rows; any other long tail takes many to tell from chance.
+    if distinct[0] >= 0 and sizes.max() >= 50 * sizes.min() and sizes.max() > 8 * np.median(sizes):
+        return float(np.quantile(sizes, 0.1)) / 2
     deviations = values - values.mean()
-    skew = np.mean(deviations**3) / np.mean(deviations**2) ** 1.5
-    return float(np.median(np.abs(values[values != 0]))) / 2 if abs(skew) > _SKEWED else 0
+    skewed = abs(np.mean(deviations**3)) > _SKEWED * np.mean(deviations**2) ** 1.5
+    return float(np.median(sizes)) / 2 if skewed and len(values) >= _ROWS_TO_JUDGE_SKEW and len(distinct) >= 10 else 0
 
 
 def _precision(scaled: np.ndarray, known: np.ndarray) -> np.ndarray:

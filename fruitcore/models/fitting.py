@@ -79,7 +79,7 @@ class _Fitting:
         self.used, self.distinct = np.any(known, axis=0), most
         self.levels = [len(v.levels) for v in study.inputs]
         automatic = all(recipe_of(study, v).kind in ("auto", "gp") for v in measured)
-        self.encoding = Encoding.of(self.points[self.used], self.levels, compress=automatic)
+        self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=automatic)
         self.samples: dict[bytes, Sample] = {}
         self.networks: dict[str, Learned] = {}
         self.models: dict[str, Regressor | Average | Classifier] = {}

@@ -9,6 +9,7 @@ import numpy as np
 
 from fruitcore.errors import UserError, quoted
 from fruitcore.models.arrays import pack, unpack
+from fruitcore.models.bend import Bend
 from fruitcore.models.borrowing import Borrowed
 from fruitcore.models.classifier import Classifier, Lift
 from fruitcore.models.derivation import Record, with_derived
@@ -29,11 +30,11 @@ from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
 _STORED = (
-    *(Average, Basis, Borrowed, Classifier, Doubt, Encoding, Forest, Lift, Member, Metrics, Network, Noise),
+    *(Average, Basis, Bend, Borrowed, Classifier, Doubt, Encoding, Forest, Lift, Member, Metrics, Network, Noise),
     *(Polynomial, Process, Record, Regressor, Report, Scale, Scaling, Support, Target, Weights),
 )
 _FORMAT = 2
-"""Raise it when a stored class changes its fields or their meaning."""
+"""Issued windows keep their model: a stored class's new field needs a default, and any other change a conversion."""
 _INTERVAL_DRAWS = 256
 _DRAWS_AT_ONCE = 200_000
 

@@ -11,7 +11,7 @@ from fruitcore.models.report import FEWEST_ROWS
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Recipe, Variable
 
-ENGINE = 6
+ENGINE = 7
 """Raise it whenever the same rows would give another fit: kept fits are then made again."""
 
 KINDS = {

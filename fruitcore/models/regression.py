@@ -9,6 +9,7 @@ from fruitcore.models import blending
 from fruitcore.models.baselines import DEGREES, learn_polynomial
 from fruitcore.models.blending import Blend
 from fruitcore.models.borrowing import Lender, learn_borrowed
+from fruitcore.models.gp.bending import learn_bend
 from fruitcore.models.gp.learning import Reference, learn_processes
 from fruitcore.models.member import Learned, Target
 from fruitcore.models.noise import HeldOut, calibrated
@@ -31,11 +32,17 @@ class Outcome:
 
 def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, lenders: list[Lender]) -> Outcome:
     """A `network` is trained beforehand, since it may serve several responses."""
-    reference = learn_processes(sample, candidates(plain, sample.values) if kind in ("auto", "gp") else [plain])
+    automatic = kind in ("auto", "gp")
+    reference = learn_processes(sample, candidates(plain, sample.values) if automatic else [plain])
+    borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
+    # A lender bends its features in its own way, so a borrower has to hand them on as they are.
+    if bend := learn_bend(sample, reference.attempt) if automatic and not borrowed else None:
+        sample = replace(sample, features=bend(sample.features))
+        reference = reference.again(sample)
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
-        blend = _blend(kind, sample, plain, reference, lenders)
+        blend = _blend(kind, sample, plain, reference, borrowed)
     held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight
@@ -49,9 +56,9 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
         parts=dict(parts),
         scale=reference.scale.name,
     )
-    return (
-        averaged(sample, plain, report) if report.verdict == "not usable" else Outcome(model, report, held_out, errors)
-    )
+    if report.verdict == "not usable":
+        return averaged(sample, plain, report)
+    return Outcome(replace(model, bend=bend), report, held_out, errors)
 
 
 def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:
@@ -64,9 +71,9 @@ def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:
     return Outcome(Average(plain, mean, sd, independent), report, np.full(len(values), mean), (values - mean) / sd)
 
 
-def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference, lenders: list[Lender]) -> Blend:
+def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference, borrowed: Learned | None) -> Blend:
     if kind == "auto":
-        return blending.auto(sample, reference, learn_borrowed(sample, plain, lenders))
+        return blending.auto(sample, reference, borrowed)
     if kind == "gp":
         return blending.processes(sample, reference)
     values, target = reference.without_blocks(sample.values), Target.of(plain, sample.values)

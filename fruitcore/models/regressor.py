@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from fruitcore.models.bend import Bend
 from fruitcore.models.gp.process import Doubt
 from fruitcore.models.member import Member
 from fruitcore.models.noise import Noise
@@ -44,12 +45,18 @@ class Regressor:
     misfit_factor: float
     """Multiplies the squared distance of the prediction from the reference."""
     noise: Noise
+    bend: Bend | None = None
+    """What the features go through before any other part sees them."""
+
+    def _bent(self, features: np.ndarray) -> np.ndarray:
+        return self.bend(features) if self.bend else features
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        pairs = zip(self.weights, self.members, strict=True)
+        features, pairs = self._bent(features), zip(self.weights, self.members, strict=True)
         return self.scale.inverse(sum(w * member.predict(features, self.scale) for w, member in pairs if w))
 
     def belief(self, features: np.ndarray, blanks: np.ndarray) -> Belief:
+        features = self._bent(features)
         each = np.array([member.predict(features, self.scale) for member in self.members])
         mean = self.weights @ each
         variance = self.doubt_factor * self.doubt.variance(features) + self.misfit_factor * (mean - each[0]) ** 2

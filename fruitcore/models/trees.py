@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.forest import Forest, joined
@@ -49,7 +50,9 @@ def _boosted(sample: Sample, y: np.ndarray) -> tuple[str, Forest, np.ndarray]:
     if not (stop & ~out).any() or not (~stop & ~out).any():
         stop = sample.runs % 10 == 0
     booster = HistGradientBoostingRegressor(max_iter=150, max_depth=7, early_stopping=True, random_state=0)
-    booster.fit(x[~out & ~stop], y[~out & ~stop], X_val=x[~out & stop], y_val=y[~out & stop])
+    # Its threads wait for each other by spinning, which takes ten times as long when another program has a core.
+    with threadpool_limits(1, "openmp"):
+        booster.fit(x[~out & ~stop], y[~out & ~stop], X_val=x[~out & stop], y_val=y[~out & stop])
     forest = copy_of_booster(booster)
     held_out[out] = forest.predict(x[out])
     return "boosted trees", forest, held_out

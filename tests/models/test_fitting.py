@@ -110,6 +110,14 @@ def test_a_blank_in_the_main_input_spoils_only_its_own_row():
     assert high[0] - low[0] < 0.5 and high[1] - low[1] > 3
 
 
+@pytest.mark.parametrize("count", [40, 300])
+def test_a_blank_that_means_none_added_is_learnt_as_such(count):
+    rows = scattered(count).assign(dose=np.where(np.arange(count) % 3, 2 + noise(count, 0.5, seed=2), np.nan))
+    predictor = fitted(rows.assign(y=10 + rows.x0 + rows.dose.fillna(0) + noise(count, 0.1)))
+    points = np.array([[0, 0, np.nan], [0, 0, 1.5], [0, 0, 2.5]])
+    np.testing.assert_allclose(predictor.predict(points)["y"], [10, 11.5, 12.5], atol=0.12)
+
+
 def test_more_inputs_than_rows():
     rows, fresh = scattered(30, 40), scattered(300, 40, seed=3).to_numpy()
     predictor = fitted(rows.assign(y=3 * rows.x0 - 2 * rows.x7 + noise(30, 0.2)))

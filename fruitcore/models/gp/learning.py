@@ -1,7 +1,9 @@
 """Processes for one response, on each scale that its rows make plausible."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -24,7 +26,8 @@ _PLAIN_HEAD_START = 1.0
 class Attempt:
     """A process on one scale. Making it only scouts the settings; the work is done when its results are asked for."""
 
-    def __init__(self, sample: Sample, scale: Scale, start: np.ndarray | None) -> None:
+    def __init__(self, sample: Sample, scale: Scale, start: np.ndarray | None, *, near: bool = False) -> None:
+        """With `near`, the `start` is known to be close to the highest peak."""
         self.target = Target.of(scale, sample.values)
         self.cells, self.cell = Cells.of(sample, self.target.standard(sample.values))
         stretch = np.log(scale.slope(sample.values) / self.target.spread)
@@ -32,7 +35,7 @@ class Attempt:
         scouted = self._some(_SCOUTED)
         self.scouted = self.cells.take(scouted)
         # With many rows the posterior often has two peaks, and a climb from the middle may end on the lower.
-        starts = [start, self.cells.prior.short_range] if len(scouted) > _TWO_STARTS_FROM else [start]
+        starts = [start, self.cells.prior.short_range] if len(scouted) > _TWO_STARTS_FROM and not near else [start]
         self.peak = max((climb(self.scouted, each) for each in starts), key=lambda peak: peak.height)
         self.evidence = self.peak.evidence + self.stretch[scouted].sum() + _PLAIN_HEAD_START * (scale.shape == "plain")
 
@@ -80,6 +83,16 @@ class Reference:
     rivals: tuple[Attempt, ...]
     """On other scales, likeliest first."""
 
+    @classmethod
+    def among(cls, attempts: Iterable[Attempt]) -> Self:
+        best, *others = sorted(attempts, key=lambda attempt: -attempt.evidence)
+        return cls(best, tuple(others))
+
+    def again(self, sample: Sample) -> Self:
+        """For the same rows, with slightly changed features."""
+        attempts = (self.attempt, *self.rivals)
+        return self.among(Attempt(sample, each.target.scale, each.peak.settings, near=True) for each in attempts)
+
     @property
     def scale(self) -> Scale:
         return self.attempt.target.scale
@@ -97,5 +110,4 @@ def learn_processes(sample: Sample, scales: list[Scale]) -> Reference:
     attempts: list[Attempt] = []
     for scale in scales:
         attempts.append(Attempt(sample, scale, attempts[-1].peak.settings if attempts else None))
-    best, *others = sorted(attempts, key=lambda attempt: -attempt.evidence)
-    return Reference(best, tuple(others))
+    return Reference.among(attempts)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from fruitcore.models.encoding import Encoding
+from fruitcore.models.encoding import BLANK, Encoding
 from fruitcore.models.gp.process import Basis
 from fruitcore.models.polynomial import exponents
 
@@ -28,6 +28,7 @@ PARTS = {
     "blank": (0.5, 0.7),
     "smooth": (0.05, 2.2),
     "rough": (0.1, 1.8),
+    "mark": (0.004, 2.8),
     "lot": (0.05, 2.0),
     "block": (0.1, 2.0),
     "run": (0.005, 2.5),
@@ -77,8 +78,9 @@ class Prior:
         basis = Basis(_factors(encoding), np.repeat(numeric, len(_STEPS)), np.tile(_STEPS, len(numeric)))
         inputs = int(encoding.owner.max()) + 1
         varied = max(len(np.unique(encoding.owner[np.isfinite(encoding.spread)])), 1)
-        parts = [part for part in PARTS if part not in absent]
         entries = _entries(encoding, basis, varied)
+        absent = absent | {"unused"} | ({"mark"} - {part for part, _, _ in entries})
+        parts = [part for part in PARTS if part not in absent]
         offset, loadings = np.zeros(len(entries)), np.zeros((len(entries), len(parts) + 3 * inputs + len(GATES)))
         for row, (part, shared_by, features) in enumerate(entries):
             if part == "level" or part in absent:
@@ -133,17 +135,20 @@ class Prior:
 
 def _factors(encoding: Encoding) -> np.ndarray:
     """All terms of a quadratic or, where those would be too many, its plane and squares."""
-    if len(encoding.owner) <= _MOST_PAIRED_FEATURES:
-        return exponents(encoding, 2)
+    marks = [(-1, j) for j in np.flatnonzero(encoding.level == BLANK)]
+    if len(encoding.owner) - len(marks) <= _MOST_PAIRED_FEATURES:
+        return np.array([*exponents(encoding, 2), *marks])
     plane = [(-1, j) for j in exponents(encoding, 1)[:, 0]]
-    return np.array(plane + [(j, j) for j in np.flatnonzero(encoding.numeric)])
+    return np.array(plane + [(j, j) for j in np.flatnonzero(encoding.numeric)] + marks)
 
 
 def _entries(encoding: Encoding, basis: Basis, inputs: int) -> list[tuple[str, float, list[int]]]:
     """For each variance, in the order of `Variances`: its part, how many share that part, and its features."""
     entries: list[tuple[str, float, list[int]]] = []
     for first, second in basis.factors:
-        if first < 0:
+        if second >= 0 and encoding.level[second] == BLANK:
+            entries.append(("mark", 1, [second]))
+        elif first < 0:
             entries.append(("level", 1, []) if second < 0 else ("linear", inputs, [second]))
         elif first == second:
             entries.append(("square", inputs, [first]))
@@ -152,6 +157,6 @@ def _entries(encoding: Encoding, basis: Basis, inputs: int) -> list[tuple[str, f
     entries += [("steps", inputs * len(_STEPS) / 2, [j]) for j in basis.step_feature]
     # Among many inputs no rows are near each other: a short-range surface would pass for noise, and hide the noise.
     crowding = max(1, inputs / _FEW_INPUTS)
-    entries += [("metric", inputs * crowding, [j]) for j in range(len(encoding.owner))]
+    entries += [("unused" if at == BLANK else "metric", inputs * crowding, [j]) for j, at in enumerate(encoding.level)]
     entries += [("blank", inputs, [j]) for j in np.unique(encoding.owner, return_index=True)[1]]
     return entries + [(part, 1 / min(crowding, 4) if part == "noise" else 1, []) for part in SCALARS]
