@@ -1,6 +1,6 @@
 """`auto` against stock models on real tables, its intervals' coverage, and the classifier on Koklu's dates.
 
-python -m benchmarks.accuracy [--others] [--ten-folds] [--no-verdicts]  # a few minutes; nothing here is timed
+python -m benchmarks.accuracy [--others] [--ten-folds] [--no-verdicts]  # about six minutes; nothing here is timed
 """
 
 import sys
@@ -27,13 +27,15 @@ from fruitcore.models.recipes import TooFewRows
 from fruitcore.study.points import to_points
 
 FOLDS = 10 if "--ten-folds" in sys.argv else 5
+SHUFFLES = 12
+"""From one shuffle to the next, the ratios move by 0.02 or so."""
 RIVALS = {
-    "MLP": lambda: TransformedTargetRegressor(
-        MLPRegressor(max_iter=2000, random_state=0), transformer=StandardScaler()
+    "MLP": lambda seed: TransformedTargetRegressor(
+        MLPRegressor(max_iter=2000, random_state=seed), transformer=StandardScaler()
     ),
-    "quadratic": lambda: make_pipeline(PolynomialFeatures(2), LinearRegression()),
-    "boosting": lambda: GradientBoostingRegressor(random_state=0),
-    "histogram boosting": lambda: HistGradientBoostingRegressor(random_state=0),
+    "quadratic": lambda _: make_pipeline(PolynomialFeatures(2), LinearRegression()),
+    "boosting": lambda seed: GradientBoostingRegressor(random_state=seed),
+    "histogram boosting": lambda seed: HistGradientBoostingRegressor(random_state=seed),
 }
 
 
@@ -46,10 +48,9 @@ class Score:
 
 
 def splits(case: Case) -> list[np.ndarray]:
-    """Small tables are split three times over, and those with 13 runs or so leave less out."""
+    """A table of 13 runs or so leaves out one at a time."""
     distinct = len(case.rows.drop_duplicates([v.name for v in case.study.inputs]))
-    folds = FOLDS if distinct > 12 else distinct
-    return [out for seed in range(3 if 12 < distinct < 100 else 1) for out in case.folds(seed, folds)]
+    return case.folds(0, distinct) if distinct <= 12 else [out for s in range(SHUFFLES) for out in case.folds(s, FOLDS)]
 
 
 def rival_errors(case: Case) -> dict[str, float]:
@@ -57,8 +58,10 @@ def rival_errors(case: Case) -> dict[str, float]:
     y, errors = case.rows[case.response].to_numpy(dtype=float), {}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for name, make in RIVALS.items():
-            model = make_pipeline(SimpleImputer(), StandardScaler(), make())
-            misses = [model.fit(x[~out], y[~out]).predict(x[out]) - y[out] for out in splits(case)]
+            misses = []
+            for seed, out in enumerate(splits(case)):
+                model = make_pipeline(SimpleImputer(), StandardScaler(), make(seed)).fit(x[~out], y[~out])
+                misses.append(model.predict(x[out]) - y[out])
             errors[name] = float(np.sqrt(np.mean(np.concatenate(misses) ** 2)))
     return errors
 

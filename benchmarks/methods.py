@@ -133,8 +133,9 @@ def shap_speed() -> Iterator[Row]:
     study, rows = read_study((folder / "study.toml").read_text("utf-8")), pd.read_csv(folder / "rows.csv")
     x, y = rows[[v.name for v in study.inputs]].to_numpy(), rows[study.responses[0].name].to_numpy()
     background = x[np.random.default_rng(0).permutation(len(x))[:80]]
-    for hidden in (5, 8, 15, 20):
-        network = train_on_all(Design(hidden=hidden), x, y)
+    others = (Design(15, activation="logsig"), Design(15, activation="poslin"), Design(15, output_activation="tansig"))
+    for design in (*map(Design, (5, 8, 15, 25)), *others):
+        network = train_on_all(design, x, y)
 
         def model(points: np.ndarray, network: Any = network) -> np.ndarray:
             return network.predict(points)[:, 0]
@@ -144,7 +145,7 @@ def shap_speed() -> Iterator[Row]:
         theirs, _ = timed(partial(kernel.shap_values, x, silent=True), 1, time.process_time)
         exact = shap.ExactExplainer(model, shap.maskers.Independent(background))(x[::6], silent=True).values
         yield {
-            "SHAP, 144 rows, 80 background": f"13-{hidden}-1 network",
+            "SHAP, 144 rows, 80 background": f"13-{design.hidden}-1, {design.activation}, {design.output_activation}",
             "Ours (s)": ours,
             "KernelExplainer (s)": theirs,
             "Times faster (target 10)": theirs / ours,

@@ -14,6 +14,7 @@ from fruitcore.models.network.weights import Weights
 _BLOCK = 400_000
 # With more waves to a node, going through the pairs of rows is quicker.
 _MOST_WAVES = 100
+_LARGEST_EXPONENT = 80  # Of what single precision can hold.
 
 
 def network_values(
@@ -45,6 +46,7 @@ def _without_logsig(weights: Weights) -> Weights:
     return replace(weights, hidden=weights.hidden / 2, output=output, activation="tansig")
 
 
+@np.errstate(over="ignore")  # A product of exponentials that overflows gives a node its limit, rightly.
 def _by_pairs_of_rows(weights: Weights, own: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Inputs x rows x outputs. A node's sum is a row's part plus a background row's, so no mixed row is built."""
     (hidden, inputs, rows), others = own.shape, other.shape[2]
@@ -52,12 +54,22 @@ def _by_pairs_of_rows(weights: Weights, own: np.ndarray, other: np.ndarray) -> n
     inner, outer = ACTIVATIONS[weights.activation].value, ACTIVATIONS[weights.output_activation].value
     mean, worth = np.full(others, 1 / others, np.float32), np.empty((len(members), len(output), rows))
     step = max(1, _BLOCK // (hidden * rows * others))
+    # tanh(a + b) + 1 = 2 / (1 + exp(-2a) exp(-2b)), which leaves only a division for each pair of rows.
+    farthest = max(np.abs(parts).sum(axis=1).max() for parts in (own, other))
+    split = weights.activation == "tansig" and 2 * farthest < _LARGEST_EXPONENT
+    biases = output[:, -1:] - split * output[:, :-1].sum(axis=1, keepdims=True)
+    own, other = own.astype(np.float32), other.astype(np.float32)
     # As products of two short vectors, the sums come from BLAS, not from a broadcast.
     left, right = np.ones((step, hidden, others, 2), np.float32), np.ones((step, hidden, 2, rows), np.float32)
     for i in range(0, len(members), step):
         size = len(present := members[i : i + step])
-        left[:size, :, :, 0], right[:size, :, 1] = (~present @ other).swapaxes(0, 1), (present @ own).swapaxes(0, 1)
-        nodes = inner(left[:size] @ right[:size]).reshape(size, hidden, -1)
-        outputs = outer(output[:, :-1] @ nodes + output[:, -1:])
+        theirs, ours = (~present @ other).swapaxes(0, 1), (present @ own).swapaxes(0, 1)
+        if split:
+            left[:size, :, :, 0], right[:size, :, 0] = np.exp(-2 * theirs), np.exp(-2 * ours)
+            np.divide(2, nodes := left[:size] @ right[:size], out=nodes)
+        else:
+            left[:size, :, :, 0], right[:size, :, 1] = theirs, ours
+            nodes = inner(left[:size] @ right[:size])
+        outputs = outer(output[:, :-1] @ nodes.reshape(size, hidden, -1) + biases)
         worth[i : i + step] = mean @ outputs.reshape(size, len(output), others, rows)
     return np.tensordot(shapley_weights(members), worth, (0, 0)).swapaxes(1, 2)

@@ -35,7 +35,7 @@ SEARCHES = {
 }
 NOTHING_LEARNT = "This network predicts unseen batches no better than their average, so it has no shares. Try another."
 # Beyond this many node values, all coalitions take seconds and sampling takes over.
-_EXACT_WORK = 2e9
+_EXACT_WORK = 2.5e9
 
 
 def outputs_of(study: Study, rows: pd.DataFrame) -> list[Variable]:

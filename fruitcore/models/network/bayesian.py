@@ -25,7 +25,8 @@ def bayesian_epochs(problem: Problem, start: Weights, relevance: bool = False) -
 
     With `relevance` each input gets a prior of its own, which prunes idle inputs.
     """
-    at, variance = problem.run(start), float(problem.targets[problem.known].var()) or 1.0
+    working = problem.rough
+    at, variance = working.run(start), float(problem.targets[problem.known].var()) or 1.0
     # The penalty on each squared weight: the noise variance over that weight's prior variance.
     ridge, damping = np.full(len(start.flat), 0.05 * variance), 0.02 * variance * problem.count
     gains: deque[float] = deque([np.inf], maxlen=_PATIENCE)
@@ -33,10 +34,11 @@ def bayesian_epochs(problem: Problem, start: Weights, relevance: bool = False) -
     for epoch in count():
         least = float(ridge.min())
         spread = np.sqrt(least / ridge)
-        # Single precision halves the largest cost, and is safe while the ridge hides its rounding.
-        rough, far = least > 2e-7 * problem.count, epoch < 2 * _WARM_UP or gain > 0.1
-        curvature = problem.curvature(at, spread, rough=rough, far=far)
-        at, damping, gain = damped_step(problem, at, curvature, damping, least, spread)
+        # Single precision is safe only while the ridge hides its rounding.
+        if working is not problem and least < 2e-7 * problem.count:
+            working, at = problem, problem.run(at.weights)
+        curvature = working.curvature(at, spread, far=epoch < 2 * _WARM_UP or gain > 0.1)
+        at, damping, gain = damped_step(working, at, curvature, damping, least, spread)
         yield at.weights
         if epoch < _WARM_UP:
             continue

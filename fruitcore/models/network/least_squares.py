@@ -1,10 +1,12 @@
 """A network's squared error on given rows, with its gradient and Gauss-Newton curvature."""
 
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import scipy  # Loads its parts on first use, which keeps every command quick to start.
-from numpy.typing import DTypeLike
 
 from fruitcore.models.network.activations import ACTIVATIONS
 from fruitcore.models.network.weights import Weights
@@ -39,10 +41,20 @@ class Problem:
         self.count = int(self.known.sum())
         self.targets = np.ascontiguousarray(np.nan_to_num(targets))
 
+    @cached_property
+    def rough(self) -> Self:
+        """The same in single precision, which halves the work. Weights stay in double."""
+        rough = copy(self)
+        rough.inputs, rough.targets = self.inputs.astype(np.float32), self.targets.astype(np.float32)
+        return rough
+
+    def _like(self, values: np.ndarray) -> np.ndarray:
+        return values.astype(self.inputs.dtype, copy=False)
+
     def run(self, weights: Weights) -> Pass:
-        sums = weights.hidden @ self.inputs
+        sums = self._like(weights.hidden) @ self.inputs
         nodes = np.concatenate([ACTIVATIONS[weights.activation].value(sums), self.inputs[-1:]])
-        totals = weights.output @ nodes
+        totals = self._like(weights.output) @ nodes
         outer = ACTIVATIONS[weights.output_activation]
         outputs = outer.value(totals)
         errors, slopes = self.targets - outputs, None
@@ -52,45 +64,42 @@ class Problem:
 
     def with_best_output(self, at: Pass, ridge: float) -> Pass:
         """A straight output layer is a ridge regression on the nodes, so its best weights are known outright."""
-        factor = _cholesky(at.nodes @ at.nodes.T, ridge)
-        output = scipy.linalg.lapack.dpotrs(factor, at.nodes @ self.targets.T, lower=True)[0].T
-        errors = self.targets - output @ at.nodes
+        output = _solved(at.nodes @ at.nodes.T, ridge, at.nodes @ self.targets.T).T
+        errors = self.targets - self._like(output) @ at.nodes
         return Pass(replace(at.weights, output=output), at.sums, at.nodes, None, errors, float(np.vdot(errors, errors)))
 
     def descent(self, at: Pass) -> np.ndarray:
         """Minus half the gradient of the squared error."""
         pull = at.errors if at.output_slopes is None else at.errors * at.output_slopes
-        back = np.dot(at.weights.output[:, :-1].T, pull)
+        back = np.dot(self._like(at.weights.output[:, :-1].T), pull)
         back *= ACTIVATIONS[at.weights.activation].slope(at.sums, at.nodes[:-1])
         return np.concatenate([(back @ self.inputs.T).ravel(), (pull @ at.nodes.T).ravel()])
 
-    def curvature(
-        self, at: Pass, spread: np.ndarray, *, rough: bool = False, far: bool = False
-    ) -> "ByWeights | ByRows":
+    def curvature(self, at: Pass, spread: np.ndarray, *, far: bool = False) -> "ByWeights | ByRows":
         """J'J for the weights divided by `spread`, in whichever form is the smaller to factorise.
 
-        `rough` allows single precision. While the fit is still `far` from its end, half the rows steer as well.
+        While the fit is still `far` from its end, half the rows steer as well.
         """
         if self.count < len(spread):
             return ByRows(at.weights.jacobian(self.x)[self.known.T] * spread)
         rows = max(_ROWS_PER_WEIGHT * len(spread), 500, len(self.x) // 10) // (2 if far else 1)
-        return ByWeights(self.gram(at, spread, rows, np.float32 if rough else np.float64))
+        return ByWeights(self.gram(at, spread, rows))
 
-    def gram(self, at: Pass, spread: np.ndarray, rows: int, dtype: type = np.float64) -> np.ndarray:
+    def gram(self, at: Pass, spread: np.ndarray, rows: int) -> np.ndarray:
         """J'J, estimated from `rows` rows. Outputs share their hidden layer, so one product serves them all."""
-        weights, basis = at.weights, self._basis(at, rows, dtype)
+        weights, basis = at.weights, self._basis(at, rows)
         size, width = weights.hidden.size, weights.output.shape[1]
         spread = spread * np.sqrt(len(self.x) / basis.shape[1])
         products = basis @ basis.T if at.output_slopes is None else None
-        gram = np.zeros((len(spread), len(spread)))
+        gram = np.zeros((len(spread), len(spread)), basis.dtype)
         for k, output in enumerate(weights.output):
             if at.output_slopes is not None:
-                sloped = basis * at.output_slopes[k, :rows].astype(dtype)
+                sloped = basis * at.output_slopes[k, :rows]
                 products = sloped @ sloped.T
             own = slice(size + k * width, size + (k + 1) * width)
             through = np.concatenate([np.repeat(output[:-1], len(self.inputs)) * spread[:size], spread[own]])
-            block = np.outer(through, through)
-            block *= products
+            block = products * self._like(through)
+            block *= self._like(through)[:, None]
             if len(weights.output) == 1:
                 return block
             gram[:size, :size] += block[:size, :size]
@@ -98,14 +107,18 @@ class Problem:
             gram[own, own] = block[size:, size:]
         return gram
 
-    def _basis(self, at: Pass, rows: int, dtype: DTypeLike) -> np.ndarray:
-        inputs, sums, nodes = (part[:, :rows].astype(dtype) for part in (self.inputs, at.sums, at.nodes))
+    def _basis(self, at: Pass, rows: int) -> np.ndarray:
+        inputs, sums, nodes = (part[:, :rows] for part in (self.inputs, at.sums, at.nodes))
         slopes = ACTIVATIONS[at.weights.activation].slope(sums, nodes[:-1])
         size, rows = at.weights.hidden.size, inputs.shape[1]
-        basis: np.ndarray = np.empty((size + len(nodes), rows), dtype)
+        basis: np.ndarray = np.empty((size + len(nodes), rows), nodes.dtype)
         np.multiply(slopes[:, None, :], inputs, out=basis[:size].reshape(len(slopes), len(inputs), rows))
         basis[size:] = nodes
         return basis
+
+
+def _lapack(name: str, matrix: np.ndarray) -> Any:
+    return scipy.linalg.get_lapack_funcs(name, dtype=matrix.dtype)
 
 
 def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray:
@@ -113,15 +126,19 @@ def _cholesky(matrix: np.ndarray, ridge: float) -> np.ndarray:
     while True:
         shifted = matrix.copy()
         shifted.flat[:: len(matrix) + 1] += ridge
-        factor, failed = scipy.linalg.lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
+        factor, failed = _lapack("potrf", matrix)(shifted.T, lower=True, overwrite_a=True)
         if not failed or not np.isfinite(ridge):
             return factor
         ridge = 10 * ridge + 1e-12
 
 
+def _solved(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
+    return _lapack("potrs", matrix)(_cholesky(matrix, ridge), right, lower=True)[0].astype(float)
+
+
 def _effective(matrix: np.ndarray, ridge: float) -> float:
     """How many directions the data decides, and not the prior: the sum of e / (e + ridge) over the eigenvalues."""
-    inverse = scipy.linalg.lapack.dtrtri(_cholesky(matrix, ridge), lower=True, overwrite_c=True)[0].T
+    inverse = _lapack("trtri", matrix)(_cholesky(matrix, ridge), lower=True, overwrite_c=True)[0].T
     return max(len(matrix) - ridge * float(np.vdot(inverse, inverse)), 0)
 
 
@@ -132,7 +149,7 @@ class ByWeights:
         self.gram = gram
 
     def solve(self, descent: np.ndarray, ridge: float) -> np.ndarray:
-        return scipy.linalg.lapack.dpotrs(_cholesky(self.gram, ridge), descent, lower=True)[0]
+        return _solved(self.gram, ridge, descent)
 
     def effective(self, ridge: float) -> float:
         return _effective(self.gram, ridge)
@@ -146,7 +163,7 @@ class ByRows:
         self.kernel = jacobian @ jacobian.T
 
     def solve(self, descent: np.ndarray, ridge: float) -> np.ndarray:
-        in_rows = scipy.linalg.lapack.dpotrs(_cholesky(self.kernel, ridge), self.jacobian @ descent, lower=True)[0]
+        in_rows = _solved(self.kernel, ridge, self.jacobian @ descent)
         return (descent - in_rows @ self.jacobian) / ridge
 
     def effective(self, ridge: float) -> float:
