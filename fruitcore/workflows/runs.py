@@ -20,7 +20,9 @@ from fruitcore.optimise.runs.designs import (
 from fruitcore.optimise.runs.sheet import run_sheet
 from fruitcore.optimise.runs.widening import next_runs
 from fruitcore.optimise.window.window import Window
-from fruitcore.study.aim import Aim
+from fruitcore.study.aim import Aim, Limit
+from fruitcore.study.digits import limit_text, quantity
+from fruitcore.study.study import Study
 from fruitcore.tables.matching import ACCEPT
 from fruitcore.workflows.studies import OpenStudy
 
@@ -44,14 +46,15 @@ def first_sheet(opened: OpenStudy, aim: Aim, design: str | None = None, runs: in
     runs = _checked(usual_runs(space) if runs is None else runs)
     random = _random(opened, aim, design, runs)
     rows = run_sheet(opened.study, first_design(space, design, runs, random), random)
-    return Sheet(rows, f"A {design} design of {len(rows)} run{'s' * (len(rows) > 1)}. {DESIGNS[design]}")
+    purpose = f"A {design} design of {len(rows)} run{'s' * (len(rows) > 1)}. {DESIGNS[design]}"
+    return Sheet(rows, purpose + _beyond_ranges(opened.study, aim))
 
 
 def suggested_sheet(opened: OpenStudy, predictor: Predictor, aim: Aim, runs: int | None = None) -> Sheet:
     runs = _checked(USUAL_RUNS if runs is None else runs)
     random = _random(opened, aim, "suggested", runs)
     points, purpose = next_runs(predictor, aim, runs, random)
-    return Sheet(run_sheet(opened.study, points, random), purpose)
+    return Sheet(run_sheet(opened.study, points, random), purpose + _beyond_ranges(opened.study, aim))
 
 
 def confirming_sheet(opened: OpenStudy, predictor: Predictor, window: Window) -> Sheet:
@@ -60,6 +63,16 @@ def confirming_sheet(opened: OpenStudy, predictor: Predictor, window: Window) ->
     titles = {f"{name} {end}": f"{window.study[name].caption}: {end}" for name in window.limits for end in ACCEPT}
     purpose = "Runs at the setpoint and the worst corners. Accept a result that lies in its interval."
     return Sheet(rows, purpose, titles | {"purpose": "Purpose"})
+
+
+def _beyond_ranges(study: Study, aim: Aim) -> str:
+    """Runs beyond a range are how it is widened, but so is a slip of the finger, and someone will dial it in."""
+    return "".join(
+        f" Check {v.caption}: {quantity(v, value)} lies outside its range, {limit_text(v, allowed)}."
+        for v in study.settings
+        if isinstance(value := aim.fixed.get(v.name), float)
+        and (allowed := Limit(low=v.low, high=v.high)).excess(value) > 0
+    )
 
 
 def _checked(runs: int) -> int:

@@ -141,6 +141,11 @@ def test_a_first_design_then_suggestions_upload_back(cli, tmp_path, workspace):
     assert len(cli("rows", "dryer").table) == 37
 
 
+def test_runs_at_a_setting_beyond_its_range_say_so(cli):
+    beyond, within = (cli("suggest", "blueberry", "--fix", f"temperature_c={heat}") for heat in (200, 70))
+    assert "200 °C lies outside its range" in beyond.err and "outside" not in within.err
+
+
 def test_confirmation_runs_confirm_the_window(cli, tmp_path, dryer):
     cli("window", "dryer", "--issue", "Spring")
     sheet = pd.read_csv(io.StringIO(cli("suggest", "dryer", "--confirm", "spring").out))
