@@ -11,10 +11,13 @@ from scipy.special import stdtrit
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.metrics import Metrics, measure
 from fruitcore.models.sample import Sample, codes, group_means
+from fruitcore.study.digits import number
 
 FEWEST_ROWS = 8
 """Distinct sets of inputs that training needs."""
 _KEPT_ROWS = 2000
+_WILD = 6
+"""An error this many times the others' is no part of their scatter."""
 
 Verdict = Literal["good", "rough", "not usable"]
 Odds = Callable[[], float]
@@ -90,6 +93,18 @@ def advice_on(verdict: Verdict, r2: float, sample: Sample, noise_share: float = 
     )
 
 
+def _one_wild_batch(measured: np.ndarray, predicted: np.ndarray) -> str:
+    """More batches are no remedy for a typing error."""
+    squares = (measured - predicted) ** 2
+    worst, others = squares.argmax(), squares.sum() - squares.max()
+    if len(squares) < FEWEST_ROWS or squares[worst] <= others * max(1, _WILD**2 / (len(squares) - 1)):
+        return ""
+    return (
+        f"One batch, measured at {measured[worst]:,.6g} where {number(predicted[worst])} was predicted, makes up "
+        f"{squares[worst] / squares.sum():.0%} of the error. Check its result and its inputs, and correct any slip."
+    )
+
+
 def judged(
     model: str, sample: Sample, held_out: np.ndarray, noise_sd: float = math.nan, odds: Odds | None = None
 ) -> Report:
@@ -106,7 +121,8 @@ def judged(
     squared, spread = float(np.mean((values - held_out)[rows] ** 2)), float(np.mean(off[rows] ** 2))
     r2 = 1 - squared / spread if spread else math.nan
     verdict = verdict_of(r2, independent_rows(sample, off), odds)
-    advice = advice_on(verdict, r2, sample, noise_sd**2 / (squared or 1))
+    wild = "" if verdict == "good" else _one_wild_batch(values[rows], held_out[rows])
+    advice = wild or advice_on(verdict, r2, sample, noise_sd**2 / (squared or 1))
     kept = rows[spread_over(len(rows), _KEPT_ROWS)]
     return Report(
         *(model, len(values), verdict, advice, math.sqrt(squared), r2, values[kept], held_out[kept], kept),

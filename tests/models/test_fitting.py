@@ -30,6 +30,13 @@ def test_chance_seldom_earns_a_verdict():
     assert sum(report.verdict != "not usable" for report in fitted(rows, names).reports.values()) <= 3
 
 
+def test_a_slipped_decimal_point_is_named_and_plain_scatter_is_not():
+    rows = scattered(60).assign(y=lambda rows: 50 + rows.x0 + noise(60, 0.7))
+    assert "One batch" not in fitted(rows).reports["y"].advice
+    rows.loc[7, "y"] = 503.2
+    assert fitted(rows).reports["y"].advice.startswith("One batch, measured at 503.2 where 5")
+
+
 def test_a_lot_that_the_inputs_give_away_does_not_flatter_the_model():
     lot = np.repeat(np.arange(15), 6)
     rows = scattered(15, 3).iloc[lot].reset_index(drop=True) + noise((90, 3), 0.01)
