@@ -36,19 +36,21 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     reference = learn_processes(sample, candidates(plain, sample.values) if automatic else [plain])
     borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
     # A lender bends its features in its own way, so a borrower has to hand them on as they are.
-    if bend := learn_bend(sample, reference.attempt) if automatic and not borrowed else None:
-        sample = replace(sample, features=bend(sample.features))
+    if bending := learn_bend(sample, reference.attempt) if automatic and not borrowed else None:
+        sample = replace(sample, features=bending.bend(sample.features))
         reference = reference.again(sample)
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
         blend = _blend(kind, sample, plain, reference, borrowed)
+    if bending:
+        blend = replace(blend, held_out=blend.held_out - bending.hindsight * reference.scale.slope(sample.values))
     held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:
         return averaged(sample, plain, judged(kind, sample, held_out))
-    model, errors = _calibrated(sample, reference, blend)
+    model, errors = _calibrated(sample, reference, blend, bending.widening if bending else 1)
     typical = np.median(sample.values, keepdims=True)
     noise_sd = float(np.sqrt(model.noise.variance) / reference.scale.slope(typical)[0])
     report = replace(
@@ -58,7 +60,7 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     )
     if report.verdict == "not usable":
         return averaged(sample, plain, report)
-    return Outcome(replace(model, bend=bend), report, held_out, errors)
+    return Outcome(replace(model, bend=bending.bend if bending else None), report, held_out, errors)
 
 
 def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:
@@ -81,11 +83,11 @@ def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference, borrow
     return blending.alone(learned, reference)
 
 
-def _calibrated(sample: Sample, reference: Reference, blend: Blend) -> tuple[Regressor, np.ndarray]:
+def _calibrated(sample: Sample, reference: Reference, blend: Blend, widening: float) -> tuple[Regressor, np.ndarray]:
     attempt, scale, known = reference.attempt, reference.scale, np.isfinite(blend.held_out) & sample.held
     posterior, unit, own = attempt.posterior, attempt.target.spread**2, attempt.learned
     errors = scale.forward(sample.values) - blend.held_out
-    doubt = unit * posterior.held_doubt[attempt.cell] + (blend.held_out - own.held_out_on(scale)) ** 2
+    doubt = widening * unit * posterior.held_doubt[attempt.cell] + (blend.held_out - own.held_out_on(scale)) ** 2
     independent = independent_rows(sample, np.nan_to_num(errors)) * known.mean()
     mean = blend.held_out - reference.block_effect
     held = HeldOut(sample.features[known], mean[known], errors[known], doubt[known], independent)
@@ -97,6 +99,6 @@ def _calibrated(sample: Sample, reference: Reference, blend: Blend) -> tuple[Reg
             weights[0] = weight
         else:
             members, weights = [*members, member], [*weights, weight]
-    doubt_factor, blank = factor * unit * posterior.doubt_factor, factor * unit * posterior.blank
+    doubt_factor, blank = factor * widening * unit * posterior.doubt_factor, factor * unit * posterior.blank
     model = Regressor(scale, tuple(members), np.array(weights), posterior.doubt, doubt_factor, blank, factor, noise)
     return model, errors / np.sqrt(noise.sd(sample.features, mean) ** 2 + factor * doubt)

@@ -1,5 +1,6 @@
 """Inputs bent towards logarithms: where the truth has diminishing returns, and where it has none."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fruitcore.models import regression
 from fruitcore.models.bend import Bend
 from fruitcore.models.encoding import Encoding
+from fruitcore.models.gp.bending import learn_bend
 from fruitcore.models.predictor import Predictor
 from tests.models.tables import fitted, noise, rmse, scattered
 
@@ -53,3 +56,14 @@ def test_doses_in_tenfold_steps_are_interpolated_on_their_own_scale():
     predictor = fitted(rows.assign(y=10 + np.log10(rows.dose) + rows.heat / 10 + noise(12, 0.03)))
     between = np.array([[0.3, 50], [3, 50], [30, 50]])
     np.testing.assert_allclose(predictor.predict(between)["y"], 15 + np.log10(between[:, 0]), atol=0.1)
+
+
+def test_the_reported_error_is_that_of_choosing_the_bends_again_without_each_row(monkeypatch):
+    tables = [50 + 50 * scattered(16, seed=seed) for seed in range(8)]
+    tables = [t.assign(y=20 + np.sqrt(t.x0) + t.x1 / 20 + noise(16, 0.4, seed=100 + i)) for i, t in enumerate(tables)]
+    misses = [fitted(t.drop(i)).predict(t.to_numpy()[i, :2])["y"][0] - t.y[i] for t in tables for i in t.index]
+    reported = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
+    monkeypatch.setattr(regression, "learn_bend", lambda *given: replace(learn_bend(*given), hindsight=np.zeros(16)))
+    flattered = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
+    assert reported == pytest.approx(rmse(misses, 0), rel=0.05)
+    assert abs(reported - rmse(misses, 0)) < abs(flattered - rmse(misses, 0))

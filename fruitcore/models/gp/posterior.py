@@ -77,6 +77,12 @@ def _left_out(cells: Cells, settings: np.ndarray, inverse: np.ndarray) -> np.nda
     return result
 
 
+def left_out_at(cells: Cells, peak: Peak) -> np.ndarray:
+    """The same under one setting."""
+    inverse = inverted(cholesky(cells.covariance(cells.prior.variances(peak.settings))))
+    return _left_out(cells, peak.settings[None], inverse[None])[:, 0]
+
+
 def _block_effect(cells: Cells, weighted_dual: np.ndarray) -> np.ndarray:
     if "block" not in cells.labels:
         return np.zeros(len(cells))
@@ -159,9 +165,8 @@ def at_peak(cells: Cells, peak: Peak, *, retune: bool) -> Posterior:
     dual, held = inverse @ cells.mean, _left_out(cells, peak.settings[None], inverse[None])[:, 0]
     for out in _folds(cells) if retune else ():
         rest = cells.take(~out)
-        settings = (climb(rest) if _wide(cells) else climb(rest, peak.settings, steps=3, enough=0.3)).settings
-        inverse = inverted(cholesky(cells.covariance(cells.prior.variances(settings))))
-        held[:, out] = _left_out(cells, settings[None], inverse[None])[:, 0, out]
+        blind = climb(rest) if _wide(cells) else climb(rest, peak.settings, steps=3, enough=0.3)
+        held[:, out] = left_out_at(cells, blind)[:, out]
     doubt = partial_doubt(cells, peak.settings)
     others = np.delete(cells.features, _doubted(cells), axis=0)
     factor = np.nanmedian(held[1]) / np.median(doubt.variance(others) + 1e-300) if len(others) else 1
