@@ -59,11 +59,10 @@ def test_doses_in_tenfold_steps_are_interpolated_on_their_own_scale():
 
 
 def test_the_reported_error_is_that_of_choosing_the_bends_again_without_each_row(monkeypatch):
-    tables = [50 + 50 * scattered(16, seed=seed) for seed in range(8)]
+    tables = [50 + 50 * scattered(16, seed=seed) for seed in range(16)]
     tables = [t.assign(y=20 + np.sqrt(t.x0) + t.x1 / 20 + noise(16, 0.4, seed=100 + i)) for i, t in enumerate(tables)]
     misses = [fitted(t.drop(i)).predict(t.to_numpy()[i, :2])["y"][0] - t.y[i] for t in tables for i in t.index]
     reported = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
     monkeypatch.setattr(regression, "learn_bend", lambda *given: replace(learn_bend(*given), hindsight=np.zeros(16)))
     flattered = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
-    assert reported == pytest.approx(rmse(misses, 0), rel=0.05)
-    assert abs(reported - rmse(misses, 0)) < abs(flattered - rmse(misses, 0))
+    assert flattered < reported == pytest.approx(rmse(misses, 0), rel=0.05)
