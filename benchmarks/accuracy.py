@@ -1,6 +1,6 @@
 """`auto` against stock models on real tables, its intervals' coverage, and the classifier on Koklu's dates.
 
-python -m benchmarks.accuracy [--others] [--ten-folds] [--no-verdicts]  # about six minutes; nothing here is timed
+python -m benchmarks.accuracy [--others] [--no-verdicts]  # about seven minutes; nothing here is timed
 """
 
 import sys
@@ -26,7 +26,6 @@ from fruitcore.models.fitting import fit
 from fruitcore.models.recipes import TooFewRows
 from fruitcore.study.points import to_points
 
-FOLDS = 10 if "--ten-folds" in sys.argv else 5
 SHUFFLES = 12
 """From one shuffle to the next, the ratios move by 0.02 or so."""
 RIVALS = {
@@ -50,7 +49,7 @@ class Score:
 def splits(case: Case) -> list[np.ndarray]:
     """A table of 13 runs or so leaves out one at a time."""
     distinct = len(case.rows.drop_duplicates([v.name for v in case.study.inputs]))
-    return case.folds(0, distinct) if distinct <= 12 else [out for s in range(SHUFFLES) for out in case.folds(s, FOLDS)]
+    return case.folds(0, distinct) if distinct <= 12 else [out for s in range(SHUFFLES) for out in case.folds(s)]
 
 
 def rival_errors(case: Case) -> dict[str, float]:

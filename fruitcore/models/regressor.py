@@ -1,12 +1,14 @@
 """The fitted model of one numeric response."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.special import stdtrit
 
 from fruitcore.models.bend import Bend
-from fruitcore.models.gp.process import Doubt
+from fruitcore.models.gp.process import Doubt, Process
 from fruitcore.models.member import Member
 from fruitcore.models.noise import Noise
 from fruitcore.models.scale import Scale
@@ -51,15 +53,22 @@ class Regressor:
     def _bent(self, features: np.ndarray) -> np.ndarray:
         return self.bend(features) if self.bend else features
 
+    @cached_property
+    def _doubts_all(self) -> bool:
+        """Whether the doubt rests on the whole reference process, and so gives its mean for free."""
+        return np.array_equal(cast(Process, self.members[0].model).smooth, self.doubt.process.smooth)
+
     def predict(self, features: np.ndarray) -> np.ndarray:
         features, pairs = self._bent(features), zip(self.weights, self.members, strict=True)
         return self.scale.inverse(sum(w * member.predict(features, self.scale) for w, member in pairs if w))
 
     def belief(self, features: np.ndarray, blanks: np.ndarray) -> Belief:
         features = self._bent(features)
-        each = np.array([member.predict(features, self.scale) for member in self.members])
+        (own, doubt), (reference, *others) = self.doubt.mean_and_variance(features), self.members
+        first = reference.target.on(self.scale, own if self._doubts_all else reference.model.predict(features))
+        each = np.array([first, *(member.predict(features, self.scale) for member in others)])
         mean = self.weights @ each
-        variance = self.doubt_factor * self.doubt.variance(features) + self.misfit_factor * (mean - each[0]) ** 2
+        variance = self.doubt_factor * doubt + self.misfit_factor * (mean - first) ** 2
         model_sd, model_dof = np.sqrt(variance + blanks @ self.blank), max(len(self.doubt.process.centres) - 4, 4)
         return Belief(mean, model_sd, self.noise.sd(features, mean), self.noise.dof, model_dof)
 

@@ -115,11 +115,14 @@ class Doubt:
         return smooth.transpose(1, 0, 2)
 
     def variance(self, features: np.ndarray) -> np.ndarray:
-        return by_chunks(self._variance, features, self.process.smooth.size + len(self.process.basis))
+        return self.mean_and_variance(features)[1]
 
-    def _variance(self, features: np.ndarray) -> np.ndarray:
+    def mean_and_variance(self, features: np.ndarray) -> np.ndarray:
+        return by_chunks(self._pooled, features, self.process.smooth.size + len(self.process.basis)).T
+
+    def _pooled(self, features: np.ndarray) -> np.ndarray:
         means, variances = self.moments(features)
-        return variances.mean(axis=1) + means.var(axis=1)
+        return np.column_stack([means.mean(axis=1), variances.mean(axis=1) + means.var(axis=1)])
 
     def moments(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance at each point (a row) under each setting (a column)."""
