@@ -9,7 +9,7 @@ from fruitcore.models import blending
 from fruitcore.models.baselines import DEGREES, learn_polynomial
 from fruitcore.models.blending import Blend
 from fruitcore.models.borrowing import Lender, learn_borrowed
-from fruitcore.models.gp.bending import learn_bend
+from fruitcore.models.gp.bending import Bending, learn_bend
 from fruitcore.models.gp.learning import Reference, learn_processes
 from fruitcore.models.member import Learned, Target
 from fruitcore.models.noise import HeldOut, calibrated
@@ -36,21 +36,21 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     reference = learn_processes(sample, candidates(plain, sample.values) if automatic else [plain])
     borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
     # A lender bends its features in its own way, so a borrower has to hand them on as they are.
-    if bending := learn_bend(sample, reference.attempt) if automatic and not borrowed else None:
+    bending = learn_bend(sample, reference.attempt) if automatic and not borrowed else Bending()
+    if bending.bend:
         sample = replace(sample, features=bending.bend(sample.features))
         reference = reference.again(sample)
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
         blend = _blend(kind, sample, plain, reference, borrowed)
-    if bending:
-        blend = replace(blend, held_out=blend.held_out - bending.hindsight * reference.scale.slope(sample.values))
+    blend = replace(blend, held_out=blend.held_out - bending.hindsight * reference.scale.slope(sample.values))
     held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:
         return averaged(sample, plain, judged(kind, sample, held_out))
-    model, errors = _calibrated(sample, reference, blend, bending.widening if bending else 1)
+    model, errors = _calibrated(sample, reference, blend, bending.widening)
     typical = np.median(sample.values, keepdims=True)
     noise_sd = float(np.sqrt(model.noise.variance) / reference.scale.slope(typical)[0])
     report = replace(
@@ -60,7 +60,7 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     )
     if report.verdict == "not usable":
         return averaged(sample, plain, report)
-    return Outcome(replace(model, bend=bending.bend if bending else None), report, held_out, errors)
+    return Outcome(replace(model, bend=bending.bend), report, held_out, errors)
 
 
 def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:

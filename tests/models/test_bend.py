@@ -63,6 +63,6 @@ def test_the_reported_error_is_that_of_choosing_the_bends_again_without_each_row
     tables = [t.assign(y=20 + np.sqrt(t.x0) + t.x1 / 20 + noise(16, 0.4, seed=100 + i)) for i, t in enumerate(tables)]
     misses = [fitted(t.drop(i)).predict(t.to_numpy()[i, :2])["y"][0] - t.y[i] for t in tables for i in t.index]
     reported = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
-    monkeypatch.setattr(regression, "learn_bend", lambda *given: replace(learn_bend(*given), hindsight=np.zeros(16)))
+    monkeypatch.setattr(regression, "learn_bend", lambda *given: replace(learn_bend(*given), hindsight=0))
     flattered = rmse([fitted(t).reports["y"].rmse_cv for t in tables], 0)
     assert flattered < reported == pytest.approx(rmse(misses, 0), rel=0.05)

@@ -17,18 +17,18 @@ _PRIOR_ODDS = 2
 
 @dataclass(frozen=True)
 class Bending:
-    bend: Bend
-    hindsight: np.ndarray
+    bend: Bend | None = None
+    hindsight: np.ndarray | float = 0
     """How far each row's held-out prediction moved, in plant units, because its group had a say in the bend."""
-    widening: float
+    widening: float = 1
     """The model's doubt with that about the bend, over its doubt without."""
 
 
-def learn_bend(sample: Sample, straight: Attempt) -> Bending | None:
+def learn_bend(sample: Sample, straight: Attempt) -> Bending:
     """Each input is bent by the chance that its logarithm is the truth."""
     cells, peak = straight.scouted, straight.peak
     if not len(columns := _strongest(bendable(sample.encoding, sample.features), straight)):
-        return None
+        return Bending()
     logarithms = Bend.of(sample.encoding, sample.features, columns, np.ones(len(columns)))(cells.features)
     one_bent = (np.where(np.arange(logarithms.shape[1]) == column, logarithms, cells.features) for column in columns)
     bent = [replace(cells, features=features) for features in one_bent]
@@ -37,7 +37,7 @@ def learn_bend(sample: Sample, straight: Attempt) -> Bending | None:
     bend = Bend.of(sample.encoding, sample.features, columns, share := expit(odds))
     # Among more cells than are scouted, one group has next to no say, and the process makes up for a wrong bend.
     if len(cells) < len(straight.cells):
-        return Bending(bend, np.zeros(len(sample.values)), 1)
+        return Bending(bend)
     held = np.nan_to_num([left_out_at(*pair) for pair in zip([cells, *bent], [peak, *peaks], strict=True)])
     moves, _, scores = (held[1:] - held[0]).swapaxes(0, 1)
     moved = np.sum((share[:, None] - expit(odds[:, None] - scores)) * moves, axis=0)[straight.cell]

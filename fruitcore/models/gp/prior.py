@@ -157,6 +157,7 @@ def _entries(encoding: Encoding, basis: Basis, inputs: int) -> list[tuple[str, f
     entries += [("steps", inputs * len(_STEPS) / 2, [j]) for j in basis.step_feature]
     # Among many inputs no rows are near each other: a short-range surface would pass for noise, and hide the noise.
     crowding = max(1, inputs / _FEW_INPUTS)
+    # The mark of a blank only shifts the level: it has no part in distances.
     entries += [("unused" if at == BLANK else "metric", inputs * crowding, [j]) for j, at in enumerate(encoding.level)]
     entries += [("blank", inputs, [j]) for j in np.unique(encoding.owner, return_index=True)[1]]
     return entries + [(part, 1 / min(crowding, 4) if part == "noise" else 1, []) for part in SCALARS]
