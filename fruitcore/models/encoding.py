@@ -37,8 +37,8 @@ class Encoding:
         marked = _often_blank(points) if adapt else np.empty(0, int)
         owner = np.append(np.repeat(np.arange(len(levels)), np.maximum(levels, 1)), marked)
         level = np.concatenate([*(np.arange(count) if count else [NUMBER] for count in levels), 0 * marked + BLANK])
-        bendable = adapt & (level == NUMBER)
-        knee = np.array([_knee(points[:, i]) if bend else 0 for i, bend in zip(owner, bendable, strict=True)])
+        features = zip(owner, level, strict=True)
+        knee = np.array([_knee(points[:, i]) if adapt and at == NUMBER else 0 for i, at in features])
         raw = np.ma.masked_invalid(_expanded(points, owner, level, knee))
         centre, spread = raw.mean(axis=0).filled(0), raw.std(axis=0).filled(0)
         # An input that never varied says nothing, whatever is asked of it later.

@@ -17,7 +17,7 @@ from fruitcore.models.network.design import Design
 from fruitcore.models.networks import learn_design
 from fruitcore.models.noise import shrunk_correlation
 from fruitcore.models.predictor import Predictor
-from fruitcore.models.recipes import TooFewRows, check, fit_key, recipe_of
+from fruitcore.models.recipes import ADAPTIVE, TooFewRows, check, fit_key, recipe_of
 from fruitcore.models.regression import averaged, regress
 from fruitcore.models.regressor import Average, Regressor
 from fruitcore.models.report import FEWEST_ROWS, Report, unlearnable
@@ -78,8 +78,8 @@ class _Fitting:
             raise TooFewRows(FEWEST_ROWS - most)
         self.used, self.distinct = np.any(known, axis=0), most
         self.levels = [len(v.levels) for v in study.inputs]
-        automatic = all(recipe_of(study, v).kind in ("auto", "gp") for v in measured)
-        self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=automatic)
+        adapt = all(recipe_of(study, v).kind in ADAPTIVE for v in measured)
+        self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=adapt)
         self.samples: dict[bytes, Sample] = {}
         self.networks: dict[str, Learned] = {}
         self.models: dict[str, Regressor | Average | Classifier] = {}

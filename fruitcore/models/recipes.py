@@ -23,6 +23,8 @@ KINDS = {
     "quadratic": "Quadratic polynomial",
     "cubic": "Cubic polynomial",
 }
+ADAPTIVE = ("auto", "gp")
+"""The kinds that may reshape inputs and responses. The others take them as measured, so they can be written out."""
 
 
 class TooFewRows(UserError):

@@ -13,6 +13,7 @@ from fruitcore.models.gp.bending import Bending, learn_bend
 from fruitcore.models.gp.learning import Reference, learn_processes
 from fruitcore.models.member import Learned, Target
 from fruitcore.models.noise import HeldOut, calibrated
+from fruitcore.models.recipes import ADAPTIVE
 from fruitcore.models.regressor import Average, Regressor
 from fruitcore.models.report import Report, independent_rows, judged
 from fruitcore.models.sample import Sample, group_means
@@ -32,11 +33,11 @@ class Outcome:
 
 def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, lenders: list[Lender]) -> Outcome:
     """A `network` is trained beforehand, since it may serve several responses."""
-    automatic = kind in ("auto", "gp")
-    reference = learn_processes(sample, candidates(plain, sample.values) if automatic else [plain])
+    adapt = kind in ADAPTIVE
+    reference = learn_processes(sample, candidates(plain, sample.values) if adapt else [plain])
     borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
     # A lender bends its features in its own way, so a borrower has to hand them on as they are.
-    bending = learn_bend(sample, reference.attempt) if automatic and not borrowed else Bending()
+    bending = learn_bend(sample, reference.attempt) if adapt and not borrowed else Bending()
     if bending.bend:
         sample = replace(sample, features=bending.bend(sample.features))
         reference = reference.again(sample)

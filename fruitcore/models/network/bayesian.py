@@ -25,7 +25,7 @@ def bayesian_epochs(problem: Problem, start: Weights, relevance: bool = False) -
 
     With `relevance` each input gets a prior of its own, which prunes idle inputs.
     """
-    working = problem.rough
+    working = problem.rough()
     at, variance = working.run(start), float(problem.targets[problem.known].var()) or 1.0
     # The penalty on each squared weight: the noise variance over that weight's prior variance.
     ridge, damping = np.full(len(start.flat), 0.05 * variance), 0.02 * variance * problem.count

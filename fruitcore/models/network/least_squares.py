@@ -2,7 +2,6 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -41,7 +40,6 @@ class Problem:
         self.count = int(self.known.sum())
         self.targets = np.ascontiguousarray(np.nan_to_num(targets))
 
-    @cached_property
     def rough(self) -> Self:
         """The same in single precision, which halves the work. Weights stay in double."""
         rough = copy(self)

@@ -10,6 +10,9 @@ from fruitcore.optimise.window.sampling import probes, spread
 Field = Callable[[np.ndarray], np.ndarray]
 """A number for each row of a matrix of points."""
 
+_BANDS_IN_FULL = 3
+"""A search and its map must try the same ends of the bands, or they would disagree on the hardest fruit."""
+
 
 @dataclass(frozen=True, eq=False)
 class Box:
@@ -35,7 +38,7 @@ class Box:
         """The centre first, then corners, edges, faces and inside."""
         return self._place(probes(len(self.axes)))
 
-    def landmarks(self, most_axes: int) -> np.ndarray:
+    def landmarks(self, most_axes: int = _BANDS_IN_FULL) -> np.ndarray:
         """The centre, then the corners: no more of them than a box of `most_axes` has."""
         return self.probes()[: 1 + 2 ** min(len(self.axes), most_axes) if len(self.axes) else 1]
 

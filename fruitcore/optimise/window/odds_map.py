@@ -60,7 +60,7 @@ def odds_map(
     at = zip(window.study.inputs, window.worst if cut == "worst corner" else window.target, strict=True)
     point = np.array([x if v.category else float(f"{x:.5g}") for v, x in at])
     through = judge.around(point) if cut == "hardest fruit" else Box(point, point)
-    held = through.landmarks(3)
+    held = through.landmarks()
     points = np.repeat(held, grids[0].size, axis=0)
     points[:, columns] = np.tile(np.column_stack([grid.ravel() for grid in grids]), (len(held), 1))
     means = predictor.predict(points, list(window.limits))

@@ -19,7 +19,7 @@ class Seeds:
         self.judge, self.space = judge, judge.space
         self.needed = float(np.arcsinh(ndtri(judge.aim.pass_rate)))
         bands = judge.around(judge.whole.low)
-        self._bands = bands.landmarks(3)
+        self._bands = bands.landmarks()
         self.reach = Box(*(np.where(self.space.free, end, bands.centre) for end in (self.space.low, self.space.high)))
         count = max(_SAMPLES // len(self._bands), 150)
         rows = judge.predictor.points
