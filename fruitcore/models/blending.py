@@ -11,7 +11,7 @@ from fruitcore.models.gp.process import Process
 from fruitcore.models.member import Learned, Member
 from fruitcore.models.networks import MOST_FEATURES, learn_committee
 from fruitcore.models.report import independent_rows
-from fruitcore.models.sample import Sample, codes
+from fruitcore.models.sample import codes
 from fruitcore.models.trees import learn_trees
 
 _IDLE = 0.006
@@ -37,10 +37,10 @@ def alone(learned: Learned, reference: Reference) -> Blend:
     return Blend((learned.member,), np.ones(1), _held_out(learned, reference))
 
 
-def processes(sample: Sample, reference: Reference) -> Blend:
+def processes(reference: Reference) -> Blend:
     """The processes on all scales."""
     learned = _on_each_scale(reference)
-    by_error = _by_error(sample, reference, learned)
+    by_error = _by_error(reference, learned)
     if len(reference.attempt.cells) > MOST_AVERAGED or len(learned) == 1:
         return by_error
     # Few errors rank the scales loosely, and evidence can favour a logarithm that misses the large values badly.
@@ -50,21 +50,22 @@ def processes(sample: Sample, reference: Reference) -> Blend:
     return Blend(by_error.members, weights / weights.sum(), (by_error.held_out + by_evidence.held_out) / 2)
 
 
-def auto(sample: Sample, reference: Reference, borrowed: Learned | None) -> Blend:
+def auto(reference: Reference, borrowed: Learned | None) -> Blend:
     """Few rows cannot rank unlike models, so there the processes stand alone; more rows add networks and trees."""
+    sample = reference.sample
     if sample.distinct < _ROWS_FOR_OTHERS and not borrowed:
-        return processes(sample, reference)
+        return processes(reference)
     learned = _on_each_scale(reference) + ([borrowed] if borrowed else [])
     if sample.distinct >= _ROWS_FOR_OTHERS:
-        target, values = reference.attempt.target, reference.without_blocks(sample.values)
+        target, values = reference.attempt.target, reference.without_blocks()
         if sample.features.shape[1] <= MOST_FEATURES:
             learned.append(learn_committee(sample, target, values))
         learned.append(learn_trees(sample, target, values))
-    return _by_error(sample, reference, learned)
+    return _by_error(reference, learned)
 
 
 def _by_evidence(reference: Reference) -> Blend:
-    attempts = [reference.attempt, *reference.rivals]
+    attempts = reference.attempts
     held_out = np.array([attempt.learned.held_out_on(reference.scale) for attempt in attempts])
     # Evidence also rewards a scale for evening out the noise, which does little for the mean: it counts half.
     held_weights = softmax(np.array([attempt.held_evidence for attempt in attempts]) / 2, axis=0)
@@ -84,9 +85,9 @@ def _held_out(learned: Learned, reference: Reference) -> np.ndarray:
     return learned.held_out_on(reference.scale) + (0 if own else reference.block_effect)
 
 
-def _by_error(sample: Sample, reference: Reference, learned: list[Learned]) -> Blend:
+def _by_error(reference: Reference, learned: list[Learned]) -> Blend:
     """Weighted by held-out error in plant units."""
-    held_out = np.array([_held_out(each, reference) for each in learned])
+    sample, held_out = reference.sample, np.array([_held_out(each, reference) for each in learned])
     errors = reference.scale.inverse(held_out) - sample.values
     known, blended = np.isfinite(errors).all(axis=0), np.full(len(sample.values), np.nan)
     # Where a few large errors make up most of the total, the ranking of members rests on those few.
@@ -97,11 +98,11 @@ def _by_error(sample: Sample, reference: Reference, learned: list[Learned]) -> B
     part = codes(np.where(known, part, -1)) % 10
     for each in np.unique(part[known]):
         out = known & (part == each)
-        blended[out] = _weights(errors[:, known & ~out], worth) @ held_out[:, out]
-    return Blend(tuple(each.member for each in learned), _weights(errors[:, known], worth), blended)
+        blended[out] = blend_weights(errors[:, known & ~out], worth) @ held_out[:, out]
+    return Blend(tuple(each.member for each in learned), blend_weights(errors[:, known], worth), blended)
 
 
-def _weights(errors: np.ndarray, rows: float) -> np.ndarray:
+def blend_weights(errors: np.ndarray, rows: float) -> np.ndarray:
     """The average of many blends, each weighted by how likely its errors make it. Few `rows` keep it even."""
     products = errors @ errors.T + 1e-300
     # Random blends find no corner exactly, so a clear winner needs an entry of its own.

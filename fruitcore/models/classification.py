@@ -1,19 +1,26 @@
 """From the rows of a categorical response to its classifier and its report."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import log_softmax, softmax
 
+from fruitcore.models.blending import blend_weights
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.classifier import Classifier, Lift
+from fruitcore.models.encoding import STRAIGHT
 from fruitcore.models.gp.process import Basis
 from fruitcore.models.polynomial import exponents
 from fruitcore.models.report import Report, advice_on, independent_rows, verdict_of
 from fruitcore.models.sample import Sample
+from fruitcore.models.trees import randomised
 
 _CENTRES = 200
 _MOST_ROWS, _MOST_TO_CHOOSE = 30_000, 3000
 _STEPS = np.linspace(-1.5, 1.5, 4)
 _ABSENT = -30.0
+_LEVELS_FOR_TREES = 20
+"""Each leaf stores a share for each level."""
 # Prior standard deviations of the scores' linear, stepped and bumpy parts.
 _LINEAR = [(1, 0, 0), (3, 0, 0), (9, 0, 0)]
 _FLEXIBLE = [(3, 1, 2), (6, 3, 6), (3, 3, 20), (20, 15, 20)]
@@ -25,8 +32,28 @@ def shares(values: np.ndarray, levels: int) -> Classifier:
 
 
 def classify(kind: str, sample: Sample, levels: int) -> tuple[Classifier, Report]:
-    """Averages the scores of several strengths of regularisation, weighted by their held-out likelihood."""
+    """Trees join as far as they lower the held-out error: they find thresholds, and the few inputs that matter."""
     rows = spread_over(len(sample.values), _MOST_ROWS)
+    (model, held_out), held = _smooth(kind, sample, rows, levels), sample.held[rows]
+    rows, held_out = rows[held], held_out[held]
+    parts = {"logistic regression" if kind == "linear" else "kernel logistic regression": 1.0}
+    if kind != "linear" and 1 < levels <= _LEVELS_FOR_TREES and sample.fold.max() > 0:
+        wanted, fold = np.eye(levels)[sample.values.astype(int)], sample.fold[rows]
+        name, forest, voted = randomised(sample, wanted)
+        errors = np.array([held_out, voted[rows]]) - wanted[rows]
+        worth = len(np.unique(sample.groups[rows]))
+        for out in (fold == each for each in np.unique(fold)):
+            weights = blend_weights(errors[:, ~out].reshape(2, -1), worth)
+            held_out[out] = wanted[rows[out]] + np.tensordot(weights, errors[:, out], 1)
+        if weight := float(blend_weights(errors.reshape(2, -1), worth)[1]):
+            model = replace(model, forest=forest, forest_weight=weight)
+            parts = {smooth: 1 - weight for smooth in parts if weight < 1} | {name: weight}
+    report = replace(_judged(" + ".join(parts), sample, rows, held_out), parts=parts)
+    return shares(sample.values, levels) if report.verdict == "not usable" else model, report
+
+
+def _smooth(kind: str, sample: Sample, rows: np.ndarray, levels: int) -> tuple[Classifier, np.ndarray]:
+    """Averages the scores of several strengths of regularisation by held-out likelihood. Also the held-out chances."""
     truth, fold = sample.values[rows].astype(int), sample.fold[rows]
     lift, design, back, part = _design(sample, rows)
     sizes = np.array(_LINEAR if kind == "linear" else _LINEAR + _FLEXIBLE)[:, part]
@@ -41,15 +68,11 @@ def classify(kind: str, sample: Sample, levels: int) -> tuple[Classifier, Report
     for each in np.unique(fold[fold >= 0]):
         weights = _weights(fits[:, fold != each])
         held_out[fold == each] = softmax(np.tensordot(weights, scores[:, fold == each], 1), axis=1)
-    name = "logistic regression" if kind == "linear" else "kernel logistic regression"
-    report = _judged(name, sample, rows[fold >= 0], held_out[fold >= 0])
-    if report.verdict == "not usable":
-        return shares(sample.values, levels), report
     weights = _weights(fits)
     weights[weights < 0.05] = 0
     final = sum(w * _logistic(design, truth, levels, size) for w, size in zip(weights, sizes, strict=True) if w)
     final /= weights.sum()
-    return Classifier(lift, back @ final[:-1], final[-1]), report
+    return Classifier(lift, back @ final[:-1], final[-1]), held_out
 
 
 def _weights(fits: np.ndarray) -> np.ndarray:
@@ -61,7 +84,7 @@ def _design(sample: Sample, rows: np.ndarray) -> tuple[Lift, np.ndarray, np.ndar
     features, numeric = sample.features[rows], np.flatnonzero(sample.encoding.numeric)
     basis = Basis(exponents(sample.encoding, 1)[1:], np.repeat(numeric, len(_STEPS)), np.tile(_STEPS, len(numeric)))
     centres, inputs = features[spread_over(len(rows), _CENTRES)], sample.encoding.owner.max() + 1
-    lift = Lift(basis, centres, np.full(features.shape[1], 0.4 / inputs))
+    lift = Lift(basis, centres, (sample.encoding.level != STRAIGHT) * 0.4 / inputs)
     sizes, vectors = np.linalg.eigh(lift(centres)[:, len(basis) :])
     part = np.repeat([0, 1, 2], [len(basis.factors), len(basis.step_at), len(centres)])
     back = np.diag(np.where(part == 0, inputs**-0.5, (2 * inputs) ** -0.5))

@@ -12,7 +12,7 @@ from fruitcore.models.chunks import spread_over
 _LEVEL_HEIGHT = np.sqrt(2)
 _SKEWED = 1.5
 _ROWS_TO_JUDGE_SKEW = 40
-NUMBER, BLANK = -1, -2
+NUMBER, BLANK, STRAIGHT = -1, -2, -3
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Encoding:
     owner: np.ndarray
     """For each feature, the input that it comes from."""
     level: np.ndarray
-    """For each feature, the level that it stands for, or `NUMBER`, or `BLANK` if it marks that its input is blank."""
+    """For each feature, the level that it stands for, or `NUMBER`; `BLANK` if it marks that its input is blank; or
+    `STRAIGHT` for a compressed number as it was measured, since a response may well be proportional to it."""
     knee: np.ndarray
     """A long-tailed number is compressed above this size; 0 leaves it as it is."""
     centre: np.ndarray
@@ -34,22 +35,27 @@ class Encoding:
     def of(cls, points: np.ndarray, levels: list[int], *, adapt: bool = False) -> Self:
         """`levels` has each input's number of levels, 0 for a number. `adapt` compresses tails and marks blanks."""
         points = points[spread_over(len(points), 20_000)]
-        marked = _often_blank(points) if adapt else np.empty(0, int)
-        owner = np.append(np.repeat(np.arange(len(levels)), np.maximum(levels, 1)), marked)
-        level = np.concatenate([*(np.arange(count) if count else [NUMBER] for count in levels), 0 * marked + BLANK])
-        features = zip(owner, level, strict=True)
-        knee = np.array([_knee(points[:, i]) if adapt and at == NUMBER else 0 for i, at in features])
+        knees = np.array([_knee(points[:, i]) if adapt and not count else 0 for i, count in enumerate(levels)])
+        features = [(i, at) for i, count in enumerate(levels) for at in range(count) or [NUMBER]]
+        features += [(i, BLANK) for i in (_often_blank(points) if adapt else [])]
+        owner, level = np.array(features + [(i, STRAIGHT) for i in np.flatnonzero(knees)]).T
+        knee = knees[owner] * (level == NUMBER)
         raw = np.ma.masked_invalid(_expanded(points, owner, level, knee))
         centre, spread = raw.mean(axis=0).filled(0), raw.std(axis=0).filled(0)
         # An input that never varied says nothing, whatever is asked of it later.
         varied = (raw.max(axis=0) > raw.min(axis=0)).filled(False)
-        spread = np.where(varied, np.where(level == NUMBER, spread, 1 / _LEVEL_HEIGHT), np.inf)
+        spread = np.where(varied, np.where(np.isin(level, (NUMBER, STRAIGHT)), spread, 1 / _LEVEL_HEIGHT), np.inf)
         scaled = ((raw - centre) / spread).filled(0)
         return cls(owner, level, knee, centre, spread, _precision(scaled, ~np.ma.getmaskarray(raw)))
 
     @cached_property
     def numeric(self) -> np.ndarray:
         return (self.level == NUMBER) & np.isfinite(self.spread)
+
+    @cached_property
+    def extra(self) -> np.ndarray:
+        """The features that only add a straight term: they have no part in products or distances."""
+        return self.level < NUMBER
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         features = (_expanded(points, self.owner, self.level, self.knee) - self.centre) / self.spread

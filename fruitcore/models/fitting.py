@@ -17,12 +17,13 @@ from fruitcore.models.network.design import Design
 from fruitcore.models.networks import learn_design
 from fruitcore.models.noise import shrunk_correlation
 from fruitcore.models.predictor import Predictor
-from fruitcore.models.recipes import ADAPTIVE, TooFewRows, check, fit_key, recipe_of
+from fruitcore.models.recipes import TooFewRows, adapts, check, fit_key, recipe_of
 from fruitcore.models.regression import averaged, regress
 from fruitcore.models.regressor import Average, Regressor
 from fruitcore.models.report import FEWEST_ROWS, Report, unlearnable
 from fruitcore.models.sample import Sample, codes
 from fruitcore.models.scale import bounded
+from fruitcore.models.slips import slipped
 from fruitcore.models.support import Support
 from fruitcore.progress import Progress, silent
 from fruitcore.study.points import as_numbers as as_numbers
@@ -66,6 +67,7 @@ def _check(study: Study, measured: list[Variable]) -> None:
 class _Fitting:
     def __init__(self, study: Study, rows: pd.DataFrame, measured: list[Variable]) -> None:
         self.study, self.measured, self.points = study, measured, to_points(study, rows)
+        self.points[slipped(study, self.points)] = np.nan
         lot, blocks = study.column("lot"), [rows[v.name].to_numpy() for v in study.with_role("block")]
         self.lots = np.where(rows[lot].isna(), np.nan, codes(rows[lot].to_numpy())) if lot else None
         self.blocks = codes(*blocks) if blocks else None
@@ -78,8 +80,7 @@ class _Fitting:
             raise TooFewRows(FEWEST_ROWS - most)
         self.used, self.distinct = np.any(known, axis=0), most
         self.levels = [len(v.levels) for v in study.inputs]
-        adapt = all(recipe_of(study, v).kind in ADAPTIVE for v in measured)
-        self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=adapt)
+        self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=adapts(study))
         self.samples: dict[bytes, Sample] = {}
         self.networks: dict[str, Learned] = {}
         self.models: dict[str, Regressor | Average | Classifier] = {}

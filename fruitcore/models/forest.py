@@ -17,6 +17,7 @@ class Forest:
     threshold: np.ndarray
     children: np.ndarray
     value: np.ndarray
+    """A number for each node or, for a category, a row of shares."""
     depth: int
     base: float = 0
 
@@ -25,7 +26,7 @@ class Forest:
         return self.feature.astype(np.intp), self.children.astype(np.intp).ravel()
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        return by_chunks(self._sum, features, 4 * len(self.roots))
+        return by_chunks(self._sum, features, (3 + self.value[0].size) * len(self.roots))
 
     def _sum(self, features: np.ndarray) -> np.ndarray:
         feature, children = self._indices
@@ -34,17 +35,18 @@ class Forest:
         for _ in range(self.depth):
             right = cells.take(feature.take(nodes) + starts) > self.threshold.take(nodes)
             nodes = children.take(2 * nodes + right)
-        return self.base + self.value.take(nodes).sum(axis=0, dtype=float)
+        return self.base + self.value.take(nodes, axis=0).sum(axis=0, dtype=float)
 
 
 def joined(trees: list[np.ndarray], depth: int, weight: float = 1, base: float = 0) -> Forest:
-    """Each tree has a row for each node: feature, threshold, left child, right child (0 or less at a leaf), value."""
+    """Each tree has a row for each node: feature, threshold, left child, right child (0 or less at a leaf), values."""
     roots = np.cumsum([0, *map(len, trees[:-1])])
     nodes, start = np.vstack(trees), np.repeat(roots, list(map(len, trees)))
     leaf = nodes[:, 2] <= 0
     children = np.where(leaf[:, None], np.arange(len(nodes))[:, None], nodes[:, 2:4] + start[:, None])
     feature, threshold = np.where(leaf[:, None], 0, nodes[:, :2]).T
-    value = np.where(leaf, weight * nodes[:, 4], 0).astype(np.float32)
+    values = (weight * leaf[:, None] * nodes[:, 4:]).astype(np.float32)
+    value = values.ravel() if values.shape[1] == 1 else values
     return Forest(
         roots, feature.astype(np.int32), threshold.astype(np.float32), children.astype(np.int32), value, depth, base
     )

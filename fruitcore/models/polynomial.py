@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from fruitcore.models.chunks import by_chunks
-from fruitcore.models.encoding import BLANK, Encoding
+from fruitcore.models.encoding import Encoding
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Polynomial:
 
 def exponents(encoding: Encoding, degree: int) -> np.ndarray:
     """The factors of every term up to `degree`, lowest first. A category enters a term at most once."""
-    varied = np.flatnonzero(np.isfinite(encoding.spread) & (encoding.level != BLANK)).tolist()
+    varied = np.flatnonzero(np.isfinite(encoding.spread) & ~encoding.extra).tolist()
     found = []
     for factors in combinations_with_replacement([-1, *varied], degree):
         categories = [encoding.owner[j] for j in factors if j >= 0 and encoding.level[j] >= 0]

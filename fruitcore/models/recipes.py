@@ -11,7 +11,7 @@ from fruitcore.models.report import FEWEST_ROWS
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Recipe, Variable
 
-ENGINE = 7
+ENGINE = 8
 """Raise it whenever the same rows would give another fit: kept fits are then made again."""
 
 KINDS = {
@@ -45,6 +45,11 @@ def check(recipe: Recipe) -> None:
 
 def recipe_of(study: Study, response: Variable) -> Recipe:
     return response.recipe or study.recipe
+
+
+def adapts(study: Study) -> bool:
+    """Whether the inputs, which all responses share, may be reshaped."""
+    return all(recipe_of(study, v).kind in ADAPTIVE for v in study.responses if not v.rule)
 
 
 def fit_key(study: Study, rows: pd.DataFrame) -> str:

@@ -11,6 +11,7 @@ from fruitcore.models.blending import Blend
 from fruitcore.models.borrowing import Lender, learn_borrowed
 from fruitcore.models.gp.bending import Bending, learn_bend
 from fruitcore.models.gp.learning import Reference, learn_processes
+from fruitcore.models.gp.taming import tamed
 from fruitcore.models.member import Learned, Target
 from fruitcore.models.noise import HeldOut, calibrated
 from fruitcore.models.recipes import ADAPTIVE
@@ -35,29 +36,33 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     """A `network` is trained beforehand, since it may serve several responses."""
     adapt = kind in ADAPTIVE
     reference = learn_processes(sample, candidates(plain, sample.values) if adapt else [plain])
+    # The predictions come from `calm`. Noise and doubt come from `reference`, so wild batches count there in full.
+    calm = tamed(reference) if adapt else reference
     borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
     # A lender bends its features in its own way, so a borrower has to hand them on as they are.
-    bending = learn_bend(sample, reference.attempt) if adapt and not borrowed else Bending()
+    bending = learn_bend(calm.sample, calm.attempt) if adapt and not borrowed else Bending()
     if bending.bend:
-        sample = replace(sample, features=bending.bend(sample.features))
-        reference = reference.again(sample)
+        bent = reference.bent(bending.bend)
+        reference, calm = bent, bent if calm is reference else calm.bent(bending.bend)
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
-        blend = _blend(kind, sample, plain, reference, borrowed)
-    blend = replace(blend, held_out=blend.held_out - bending.hindsight * reference.scale.slope(sample.values))
+        blend = _blend(kind, plain, calm, borrowed)
+    blind = blend.held_out - bending.hindsight * calm.scale.slope(calm.sample.values)
+    blend = replace(blend, held_out=Target(calm.scale).on(reference.scale, blind))
     held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:
         return averaged(sample, plain, judged(kind, sample, held_out))
-    model, errors = _calibrated(sample, reference, blend, bending.widening)
+    model, errors = _calibrated(reference, blend, bending.widening)
     typical = np.median(sample.values, keepdims=True)
     noise_sd = float(np.sqrt(model.noise.variance) / reference.scale.slope(typical)[0])
     report = replace(
         judged(" + ".join(parts), sample, held_out, noise_sd, reference.attempt.odds),
         parts=dict(parts),
         scale=reference.scale.name,
+        tamed=int(np.sum(calm.sample.values != sample.values)),
     )
     if report.verdict == "not usable":
         return averaged(sample, plain, report)
@@ -74,18 +79,20 @@ def averaged(sample: Sample, plain: Scale, report: Report) -> Outcome:
     return Outcome(Average(plain, mean, sd, independent), report, np.full(len(values), mean), (values - mean) / sd)
 
 
-def _blend(kind: str, sample: Sample, plain: Scale, reference: Reference, borrowed: Learned | None) -> Blend:
+def _blend(kind: str, plain: Scale, reference: Reference, borrowed: Learned | None) -> Blend:
     if kind == "auto":
-        return blending.auto(sample, reference, borrowed)
+        return blending.auto(reference, borrowed)
     if kind == "gp":
-        return blending.processes(sample, reference)
-    values, target = reference.without_blocks(sample.values), Target.of(plain, sample.values)
+        return blending.processes(reference)
+    sample = reference.sample
+    values, target = reference.without_blocks(), Target.of(plain, sample.values)
     learned = learn_polynomial(kind, sample, target, values) if kind in DEGREES else learn_trees(sample, target, values)
     return blending.alone(learned, reference)
 
 
-def _calibrated(sample: Sample, reference: Reference, blend: Blend, widening: float) -> tuple[Regressor, np.ndarray]:
-    attempt, scale, known = reference.attempt, reference.scale, np.isfinite(blend.held_out) & sample.held
+def _calibrated(reference: Reference, blend: Blend, widening: float) -> tuple[Regressor, np.ndarray]:
+    sample, attempt, scale = reference.sample, reference.attempt, reference.scale
+    known = np.isfinite(blend.held_out) & sample.held
     posterior, unit, own = attempt.posterior, attempt.target.spread**2, attempt.learned
     errors = scale.forward(sample.values) - blend.held_out
     doubt = widening * unit * posterior.held_doubt[attempt.cell] + (blend.held_out - own.held_out_on(scale)) ** 2

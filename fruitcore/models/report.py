@@ -48,6 +48,8 @@ class Report:
     scale: str = ""
     noise_sd: float = math.nan
     """Batch-to-batch scatter at a typical value, in plant units."""
+    tamed: int = 0
+    """Rows so far from their predictions that they were given less weight."""
 
 
 def independent_rows(sample: Sample, values: np.ndarray) -> float:
@@ -93,16 +95,22 @@ def advice_on(verdict: Verdict, r2: float, sample: Sample, noise_share: float = 
     )
 
 
-def _one_wild_batch(measured: np.ndarray, predicted: np.ndarray) -> str:
-    """More batches are no remedy for a typing error."""
-    squares = (measured - predicted) ** 2
-    worst, others = squares.argmax(), squares.sum() - squares.max()
-    if len(squares) < FEWEST_ROWS or squares[worst] <= others * max(1, _WILD**2 / (len(squares) - 1)):
+def _wild_batches(measured: np.ndarray, predicted: np.ndarray) -> str:
+    """More batches are no remedy for a few typing errors."""
+    order = np.argsort(-np.abs(measured - predicted))
+    squares = (measured - predicted)[order] ** 2
+    counts = np.arange(1, max(1, len(order) // 20) + 1)
+    theirs = np.cumsum(squares)[counts - 1]
+    others = squares.sum() - theirs
+    stand_out = (theirs > others) & (squares[counts - 1] > _WILD**2 * others / (len(order) - counts))
+    if len(order) < FEWEST_ROWS or not stand_out.any():
         return ""
-    return (
-        f"One batch, measured at {measured[worst]:,.6g} where {number(predicted[worst])} was predicted, makes up "
-        f"{squares[worst] / squares.sum():.0%} of the error. Check its result and its inputs, and correct any slip."
-    )
+    count = counts[stand_out][-1]
+    worst = f"measured at {measured[order[0]]:,.6g} where {number(predicted[order[0]])} was predicted"
+    share = f"{theirs[count - 1] / squares.sum():.0%} of the error"
+    if count == 1:
+        return f"One batch, {worst}, makes up {share}. Check its result and its inputs, and correct any slip."
+    return f"{count:,} batches make up {share}; the worst was {worst}. Check their results and inputs for slips."
 
 
 def judged(
@@ -121,7 +129,7 @@ def judged(
     squared, spread = float(np.mean((values - held_out)[rows] ** 2)), float(np.mean(off[rows] ** 2))
     r2 = 1 - squared / spread if spread else math.nan
     verdict = verdict_of(r2, independent_rows(sample, off), odds)
-    wild = "" if verdict == "good" else _one_wild_batch(values[rows], held_out[rows])
+    wild = "" if verdict == "good" else _wild_batches(values[rows], held_out[rows])
     advice = wild or advice_on(verdict, r2, sample, noise_sd**2 / (squared or 1))
     kept = rows[spread_over(len(rows), _KEPT_ROWS)]
     return Report(

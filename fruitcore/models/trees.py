@@ -16,17 +16,17 @@ _DEPTH = 16
 
 
 def learn_trees(sample: Sample, target: Target, values: np.ndarray) -> Learned:
-    learn = _boosted if sample.distinct >= _BOOSTED_FROM else _randomised
+    learn = _boosted if sample.distinct >= _BOOSTED_FROM else randomised
     name, forest, held_out = learn(sample, target.standard(values))
     return Learned(Member(name, target, forest), held_out)
 
 
-def _randomised(sample: Sample, y: np.ndarray) -> tuple[str, Forest, np.ndarray]:
+def randomised(sample: Sample, y: np.ndarray) -> tuple[str, Forest, np.ndarray]:
     """Extremely randomised trees. Those of all folds together are the model, so validation costs nothing more."""
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
 
-    x, held_out, kept = sample.features.astype(np.float32), np.full(len(y), np.nan), []
+    x, held_out, kept = sample.features.astype(np.float32), np.full(y.shape, np.nan), []
     # The trees take this older generator; sharing one spares seeding another for each.
     random = np.random.RandomState(0)
     for out in sample.folds():
@@ -62,7 +62,7 @@ def copy_of_trees(fitted: list[Any]) -> Forest:
     """The mean of scikit-learn's regression trees."""
     trees = [each.tree_ for each in fitted]
     nodes = [
-        np.column_stack([t.feature, t.threshold, t.children_left, t.children_right, t.value.ravel()]) for t in trees
+        np.column_stack([t.feature, t.threshold, t.children_left, t.children_right, t.value[:, :, 0]]) for t in trees
     ]
     return joined(nodes, max(tree.max_depth for tree in trees), 1 / len(trees))
 

@@ -9,10 +9,13 @@ import pandas as pd
 from fruitcore.models.metrics import NAMES, Metrics
 from fruitcore.models.predictor import Predictor
 from fruitcore.models.report import Report
-from fruitcore.study.digits import number, with_unit
+from fruitcore.models.slips import slipped
+from fruitcore.study.digits import exact, number, with_unit
+from fruitcore.study.points import batch_names, to_points
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
+_SLIPS_NAMED = 3
 _VERDICTS = {"good": "✓ Good", "rough": "≈ Rough", "not usable": "✕ Not usable"}
 
 
@@ -63,6 +66,23 @@ def advice(predictor: Predictor) -> dict[str, list[Variable]]:
     return found
 
 
+def slips(study: Study, rows: pd.DataFrame) -> list[str]:
+    """A sentence on the inputs that the models do not believe, if there are any."""
+    points = to_points(study, rows)
+    if not len(places := np.argwhere(slipped(study, points))):
+        return []
+    names = batch_names(study, rows.iloc[places[:_SLIPS_NAMED, 0]])
+    found = [
+        f"{study.inputs[i].caption} {with_unit(study.inputs[i], exact(points[row, i]))} in batch {name}"
+        for (row, i), name in zip(places, names, strict=False)
+    ]
+    more = f", and {len(places) - len(found):,} more" if len(places) > len(found) else ""
+    return [
+        f"Far from the other batches: {'; '.join(found)}{more}. The models take such a value as unknown, and use the "
+        "rest of its batch. Correct it if it is a slip; if it is real, add batches at values in between."
+    ]
+
+
 def model_words(report: Report) -> str:
     if report.model == "derived":
         return "Computed from other results"
@@ -84,6 +104,12 @@ def method_words(study: Study, response: Variable, report: Report) -> str:
     elif math.isfinite(report.noise_sd):
         scatter = with_unit(response, number(report.noise_sd))
         sentences.append(f"Batches at the same conditions scatter by about ± {scatter}, which no model can remove.")
+    if report.tamed and report.verdict != "not usable":
+        some = "One batch lies" if report.tamed == 1 else f"{report.tamed:,} batches lie"
+        sentences.append(
+            f"{some} far from the rest. Such batches pull the prediction less, but count in full in the error and "
+            "the scatter."
+        )
     if report.scale not in ("", "as measured"):
         sentences.append(f"It is modelled on a transformed scale ({report.scale}), where its scatter is more even.")
     return " ".join(sentences)

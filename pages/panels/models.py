@@ -33,6 +33,9 @@ def show(view: StudyView) -> None:
     for text, responses in scorecards.advice(predictor).items():
         names = ", ".join(response.caption for response in responses)
         st.info(f"**To improve {plain(names)}.** {plain(text)}", icon=":material/lightbulb:")
+    key = ("slips", *view.version)
+    for text in compute(key, "Checking the inputs", lambda _: scorecards.slips(view.study, view.opened.rows)):
+        st.warning(plain(text), icon=":material/rule:")
     scores = scorecards.training_table(predictor)
     download_table("Download this table", scores, f"{view.study.name}-models", view.opened.source, type="tertiary")
     st.divider()

@@ -35,3 +35,14 @@ def test_an_example_can_try_a_model_but_keeps_its_own(cli):
     tried = cli("train", "blueberry", "--model", "linear")
     assert set(tried.table.model) == {"linear"} and "not kept" in tried.err
     assert "linear" not in set(cli("train", "blueberry").table.model)
+
+
+def test_an_input_that_the_models_do_not_believe_is_named_and_stays_stored(cli, tmp_path):
+    rows = (60 + 10 * scattered(40)).round(1).assign(y=lambda rows: rows.x0 / 2 + noise(40, 0.2), id=range(101, 141))
+    rows.loc[6, "x0"] = 655
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    cli("create", "log", tmp_path / "rows.csv", "--setting", "x0", "--setting", "x1", "--response", "y", "--id", "id")
+    outcome = cli("train", "log")
+    assert "x0 655 in batch 107" in outcome.err and outcome.table.loc[0, ["n", "verdict"]].tolist() == [40, "good"]
+    assert cli("rows", "log").table.x0.max() == 655
+    assert "655" not in cli("train", "log", "--model", "linear").err

@@ -8,6 +8,7 @@ import numpy as np
 
 from fruitcore.models.gp.prior import Prior, Variances
 from fruitcore.models.gp.process import lifted, lifted_centres, surfaces
+from fruitcore.models.gp.steepness import steepness_of
 from fruitcore.models.sample import Sample, codes, group_means
 
 FEWEST_REPLICATED = 3
@@ -44,10 +45,11 @@ class Cells:
         # A design's centre points alone cannot show whether replicates share an error of their own.
         if (np.bincount(sample.runs[first], count) > 1).sum() >= FEWEST_REPLICATED:
             labels["run"] = sample.runs
-        prior = Prior.of(sample.encoding, absent={"lot", "block", "run"} - set(labels))
+        features = sample.features[first]
+        prior = Prior.of(sample.encoding, {"lot", "block", "run"} - set(labels), steepness_of(features, mean))
         labels = {part: label[first] for part, label in labels.items()}
         group, fold = sample.groups[first], sample.fold[first]
-        return cls(prior, sample.features[first], sample.blanks[first], mean, count, scatter, labels, group, fold), cell
+        return cls(prior, features, sample.blanks[first], mean, count, scatter, labels, group, fold), cell
 
     def __len__(self) -> int:
         return len(self.mean)

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from fruitcore.models.bend import Bend
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.gp.cells import Cells
 from fruitcore.models.gp.posterior import Posterior, at_peak, averaged
@@ -79,19 +80,23 @@ class Attempt:
 class Reference:
     """The likeliest process. Whichever model predicts, this one tells noise from what is not yet known."""
 
+    sample: Sample
     attempt: Attempt
     rivals: tuple[Attempt, ...]
     """On other scales, likeliest first."""
 
     @classmethod
-    def among(cls, attempts: Iterable[Attempt]) -> Self:
+    def among(cls, sample: Sample, attempts: Iterable[Attempt]) -> Self:
         best, *others = sorted(attempts, key=lambda attempt: -attempt.evidence)
-        return cls(best, tuple(others))
+        return cls(sample, best, tuple(others))
 
-    def again(self, sample: Sample) -> Self:
-        """For the same rows, with slightly changed features."""
-        attempts = (self.attempt, *self.rivals)
-        return self.among(Attempt(sample, each.target.scale, each.peak.settings, near=True) for each in attempts)
+    def bent(self, bend: Bend) -> Self:
+        sample = replace(self.sample, features=bend(self.sample.features))
+        return self.among(sample, (Attempt(sample, a.target.scale, a.peak.settings, near=True) for a in self.attempts))
+
+    @property
+    def attempts(self) -> tuple[Attempt, ...]:
+        return (self.attempt, *self.rivals)
 
     @property
     def scale(self) -> Scale:
@@ -102,12 +107,12 @@ class Reference:
         """For each row, on the working scale."""
         return self.attempt.target.spread * self.attempt.posterior.block_effect[self.attempt.cell]
 
-    def without_blocks(self, values: np.ndarray) -> np.ndarray:
-        return self.scale.inverse(self.scale.forward(values) - self.block_effect)
+    def without_blocks(self) -> np.ndarray:
+        return self.scale.inverse(self.scale.forward(self.sample.values) - self.block_effect)
 
 
 def learn_processes(sample: Sample, scales: list[Scale]) -> Reference:
     attempts: list[Attempt] = []
     for scale in scales:
         attempts.append(Attempt(sample, scale, attempts[-1].peak.settings if attempts else None))
-    return Reference.among(attempts)
+    return Reference.among(sample, attempts)

@@ -15,7 +15,7 @@ from fruitcore.models.gp.process import Basis
 from fruitcore.models.polynomial import exponents
 
 _MOST_PAIRED_FEATURES = 24
-_FEW_INPUTS = 4
+_FEW_INPUTS, _ALL_MATTER = 4, 6
 _STEPS = np.linspace(-1.6, 1.6, 5)
 
 # The median of each part's variance, and the standard deviation of its logarithm.
@@ -29,6 +29,7 @@ PARTS = {
     "smooth": (0.05, 2.2),
     "rough": (0.1, 1.8),
     "mark": (0.004, 2.8),
+    "straight": (0.004, 2.8),
     "lot": (0.05, 2.0),
     "block": (0.1, 2.0),
     "run": (0.005, 2.5),
@@ -72,24 +73,26 @@ class Prior:
     loadings: np.ndarray
 
     @classmethod
-    def of(cls, encoding: Encoding, absent: set[str]) -> Self:
-        """`absent` names the parts that these rows cannot show."""
+    def of(cls, encoding: Encoding, absent: set[str], steepness: float) -> Self:
+        """`absent` names the parts that these rows cannot show; `steepness` multiplies the plane's variance."""
         numeric = np.flatnonzero(encoding.numeric)
         basis = Basis(_factors(encoding), np.repeat(numeric, len(_STEPS)), np.tile(_STEPS, len(numeric)))
         inputs = int(encoding.owner.max()) + 1
         varied = max(len(np.unique(encoding.owner[np.isfinite(encoding.spread)])), 1)
         entries = _entries(encoding, basis, varied)
-        absent = absent | {"unused"} | ({"mark"} - {part for part, _, _ in entries})
+        absent = absent | {"unused"} | ({"mark", "straight"} - {part for part, _, _ in entries})
         parts = [part for part in PARTS if part not in absent]
         offset, loadings = np.zeros(len(entries)), np.zeros((len(entries), len(parts) + 3 * inputs + len(GATES)))
+        # The more inputs there are, the likelier it is that a few of them do all the work.
+        relevance = SPREADS["relevance"] * np.clip(varied / _ALL_MATTER, 1, 16) ** 0.25
         for row, (part, shared_by, features) in enumerate(entries):
             if part == "level" or part in absent:
                 offset[row] = np.log(3) if part == "level" else -60
                 continue
             offset[row], loadings[row, parts.index(part)] = np.log(PARTS[part][0] / shared_by), PARTS[part][1]
+            offset[row] += np.log(steepness) * (part == "linear")
             loadings[row, -len(GATES) :] = [_GATE_SPREAD * (part in gated) for gated in GATES]
             for owner in np.unique(encoding.owner[features]):
-                relevance = SPREADS["relevance"]
                 offset[row] -= relevance**2 / 4
                 loadings[row, len(parts) + owner] = relevance
                 if part in ("metric", "steps", "square"):
@@ -135,19 +138,19 @@ class Prior:
 
 def _factors(encoding: Encoding) -> np.ndarray:
     """All terms of a quadratic or, where those would be too many, its plane and squares."""
-    marks = [(-1, j) for j in np.flatnonzero(encoding.level == BLANK)]
-    if len(encoding.owner) - len(marks) <= _MOST_PAIRED_FEATURES:
-        return np.array([*exponents(encoding, 2), *marks])
+    extra = [(-1, j) for j in np.flatnonzero(encoding.extra)]
+    if len(encoding.owner) - len(extra) <= _MOST_PAIRED_FEATURES:
+        return np.array([*exponents(encoding, 2), *extra])
     plane = [(-1, j) for j in exponents(encoding, 1)[:, 0]]
-    return np.array(plane + [(j, j) for j in np.flatnonzero(encoding.numeric)] + marks)
+    return np.array(plane + [(j, j) for j in np.flatnonzero(encoding.numeric)] + extra)
 
 
 def _entries(encoding: Encoding, basis: Basis, inputs: int) -> list[tuple[str, float, list[int]]]:
     """For each variance, in the order of `Variances`: its part, how many share that part, and its features."""
     entries: list[tuple[str, float, list[int]]] = []
     for first, second in basis.factors:
-        if second >= 0 and encoding.level[second] == BLANK:
-            entries.append(("mark", 1, [second]))
+        if second >= 0 and encoding.extra[second]:
+            entries.append(("mark" if encoding.level[second] == BLANK else "straight", 1, [second]))
         elif first < 0:
             entries.append(("level", 1, []) if second < 0 else ("linear", inputs, [second]))
         elif first == second:
@@ -157,7 +160,6 @@ def _entries(encoding: Encoding, basis: Basis, inputs: int) -> list[tuple[str, f
     entries += [("steps", inputs * len(_STEPS) / 2, [j]) for j in basis.step_feature]
     # Among many inputs no rows are near each other: a short-range surface would pass for noise, and hide the noise.
     crowding = max(1, inputs / _FEW_INPUTS)
-    # The mark of a blank only shifts the level: it has no part in distances.
-    entries += [("unused" if at == BLANK else "metric", inputs * crowding, [j]) for j, at in enumerate(encoding.level)]
+    entries += [("unused" if extra else "metric", inputs * crowding, [j]) for j, extra in enumerate(encoding.extra)]
     entries += [("blank", inputs, [j]) for j in np.unique(encoding.owner, return_index=True)[1]]
     return entries + [(part, 1 / min(crowding, 4) if part == "noise" else 1, []) for part in SCALARS]
