@@ -52,17 +52,22 @@ def splits(case: Case) -> list[np.ndarray]:
     return case.folds(0, distinct) if distinct <= 12 else [out for s in range(SHUFFLES) for out in case.folds(s)]
 
 
+def rival_predictions(x: np.ndarray, y: np.ndarray, fresh: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return {
+            name: make_pipeline(SimpleImputer(), StandardScaler(), make(seed)).fit(x, y).predict(fresh)
+            for name, make in RIVALS.items()
+        }
+
+
 def rival_errors(case: Case) -> dict[str, float]:
     x = pd.get_dummies(case.rows[[v.name for v in case.study.inputs]], dtype=float).to_numpy()
-    y, errors = case.rows[case.response].to_numpy(dtype=float), {}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for name, make in RIVALS.items():
-            misses = []
-            for seed, out in enumerate(splits(case)):
-                model = make_pipeline(SimpleImputer(), StandardScaler(), make(seed)).fit(x[~out], y[~out])
-                misses.append(model.predict(x[out]) - y[out])
-            errors[name] = float(np.sqrt(np.mean(np.concatenate(misses) ** 2)))
-    return errors
+    y = case.rows[case.response].to_numpy(dtype=float)
+    misses = [
+        pd.DataFrame(rival_predictions(x[~out], y[~out], x[out], seed)).sub(y[out], axis=0)
+        for seed, out in enumerate(splits(case))
+    ]
+    return dict(np.sqrt((pd.concat(misses) ** 2).mean()))
 
 
 def score(case: Case) -> Score:
@@ -126,7 +131,8 @@ def main() -> None:
     print_table(rows)
     print_table(summary(pd.DataFrame(rows)))
     if len(sys.argv) == 1:
-        print_table({"Koklu's dates, shuffle": s, "10-fold accuracy": f"{date_accuracy(s):.2%}"} for s in range(3))
+        dates = pd.Series(map(date_accuracy, range(SHUFFLES))).agg(["mean", "min", "max"])
+        print_table([{"Koklu's dates": "10-fold accuracy", **dates.map("{:.2%}".format)}])
 
 
 if __name__ == "__main__":

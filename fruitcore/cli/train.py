@@ -9,7 +9,7 @@ from fruitcore.errors import UserError, quoted
 from fruitcore.models.recipes import KINDS
 from fruitcore.store.workspace import Workspace
 from fruitcore.study.variable import Recipe
-from fruitcore.workflows.scorecards import accuracy, slips, training_table
+from fruitcore.workflows.scorecards import accuracy, slips, stretch_words, training_table
 from fruitcore.workflows.studies import open_study
 from fruitcore.workflows.training import choose_recipe
 
@@ -32,7 +32,7 @@ def _train(args: argparse.Namespace, workspace: Workspace) -> pd.DataFrame:
     elif args.response:
         raise UserError("--response says whose model to choose. Add --model KIND.")
     predictor = predictor_for(opened)
-    note(*slips(opened.study, opened.rows))
+    note(*slips(opened.study, opened.rows), stretch_words(predictor))
     for name, report in predictor.reports.items():
         if report.confusion is not None:
             note(f"{quoted(name)}: {accuracy(report):.1%} of held-out batches get the right level.")

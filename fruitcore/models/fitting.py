@@ -24,6 +24,7 @@ from fruitcore.models.report import FEWEST_ROWS, Report, unlearnable
 from fruitcore.models.sample import Sample, codes
 from fruitcore.models.scale import bounded
 from fruitcore.models.slips import slipped
+from fruitcore.models.stretches import Log
 from fruitcore.models.support import Support
 from fruitcore.progress import Progress, silent
 from fruitcore.study.points import as_numbers as as_numbers
@@ -81,6 +82,9 @@ class _Fitting:
         self.used, self.distinct = np.any(known, axis=0), most
         self.levels = [len(v.levels) for v in study.inputs]
         self.encoding = Encoding.of(self.points[self.used], self.levels, adapt=adapts(study))
+        if not lot:
+            log = Log(self.encoding, self.points, self.blocks, dated=bool(study.column("time")))
+            self.lots = log.lots(_as_amounts(v, self.values[v.name]) for v in measured)
         self.samples: dict[bytes, Sample] = {}
         self.networks: dict[str, Learned] = {}
         self.models: dict[str, Regressor | Average | Classifier] = {}
@@ -150,6 +154,11 @@ class _Fitting:
         record = Record(kept, self.points[kept], *self._labels(kept), values, held_out, len(points))
         support = Support.of(points, self.levels)
         return Predictor(self.study, key, self.encoding, models, self.reports, record, correlation, support, typical)
+
+
+def _as_amounts(response: Variable, values: np.ndarray) -> np.ndarray:
+    """For a category, whether each row has its commonest level."""
+    return np.where(np.isnan(values), np.nan, values == _typical(response, values)) if response.category else values
 
 
 def _typical(variable: Variable, column: np.ndarray) -> float:

@@ -54,7 +54,7 @@ def adapts(study: Study) -> bool:
 
 def fit_key(study: Study, rows: pd.DataFrame) -> str:
     """Covers all that a fit reads, and nothing else: goals, labels, steps, prices and rules can change freely."""
-    digest = hashlib.sha256(f"{ENGINE}".encode())
+    digest = hashlib.sha256(f"{ENGINE} {bool(study.column('time'))}".encode())
     for v in study.with_role("setting", "given", "response", "lot", "block"):
         if v.rule:
             continue

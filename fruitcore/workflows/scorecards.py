@@ -93,10 +93,20 @@ def model_words(report: Report) -> str:
     return words[0].upper() + words[1:]
 
 
-def method_words(study: Study, response: Variable, report: Report) -> str:
-    lot = study.column("lot")
+def stretch_words(predictor: Predictor) -> str:
+    if predictor.record.lots is None or predictor.study.column("lot"):
+        return ""
+    return (
+        "Batches come in stretches with much the same inputs, so each stretch counts as a lot and is held out as one. "
+        "If the sheet has a lot column, give it that role."
+    )
+
+
+def method_words(predictor: Predictor, response: Variable) -> str:
+    study, report, lot = predictor.study, predictor.reports[response.name], predictor.study.column("lot")
     others = f"from the same {study[lot].caption}" if lot else "run at the same conditions"
     sentences = [f"Each batch is predicted by a model that saw neither it nor any batch {others}."]
+    sentences += filter(None, [stretch_words(predictor)])
     if report.pinned:
         sentences.append(f"The design cannot do without {report.pinned} of the batches, so those are never held out.")
     if report.verdict == "not usable" and report.model != "derived":

@@ -68,7 +68,7 @@ def _one_response(view: StudyView) -> None:
     if not len(report.rows):
         st.info(plain(report.advice))
         return
-    st.caption(plain(scorecards.method_words(study, response, report)))
+    st.caption(plain(scorecards.method_words(view.predictor, response)))
     if response.category:
         _levels(response, report)
     else:
