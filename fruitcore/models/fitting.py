@@ -26,6 +26,7 @@ from fruitcore.models.scale import bounded
 from fruitcore.models.slips import slipped
 from fruitcore.models.stretches import Log
 from fruitcore.models.support import Support
+from fruitcore.models.upsets import upsets_among
 from fruitcore.progress import Progress, silent
 from fruitcore.study.points import as_numbers as as_numbers
 from fruitcore.study.points import to_points
@@ -133,7 +134,7 @@ class _Fitting:
             plain, network = bounded(response, sample.values), self.networks.get(name)
             lenders = self._lenders(sample, known)
             outcome = averaged(sample, plain, report) if report else regress(kind, sample, plain, network, lenders)
-            self.models[name], report = outcome.model, outcome.report
+            self.models[name], report = outcome.model, replace(outcome.report, upsets=upsets_among(outcome.errors))
             self.held_out[name][known], self.errors[name][known] = outcome.held_out, outcome.errors
         self.reports[name] = replace(report, rows=np.flatnonzero(known)[report.rows])
 
@@ -165,4 +166,5 @@ def _typical(variable: Variable, column: np.ndarray) -> float:
     known = column[~np.isnan(column)]
     if not len(known):
         return 0 if variable.category else variable.low or 0
-    return float(np.bincount(known.astype(int)).argmax() if variable.category else np.median(known))
+    # The mean of two middle values may end in 999999, and is shown to the user.
+    return float(np.bincount(known.astype(int)).argmax() if variable.category else f"{np.median(known):.14g}")

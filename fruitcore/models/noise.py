@@ -34,6 +34,8 @@ class HeldOut:
     features: np.ndarray
     mean: np.ndarray
     error: np.ndarray
+    calm_error: np.ndarray
+    """With wild values pulled in. Where those few happen to lie says little about where batches scatter most."""
     doubt: np.ndarray
     """The variance of `mean`, as the model saw it."""
     independent: float
@@ -67,7 +69,7 @@ def _sloped(variance: float, dof: float, held: HeldOut) -> Noise:
     weight, slopes = held.independent / len(raw) / 2, np.zeros(inputs + 1)
     for _ in range(6):
         each = variance * np.exp(np.clip(design @ slopes, -4, 4))
-        squared = held.error**2 / (each + held.doubt)
+        squared = held.calm_error**2 / (each + held.doubt)
         # Student's weights, so that one wild row cannot tilt the noise everywhere.
         squared /= squared.mean() + 1e-300
         squared /= 1 + squared / 8

@@ -55,7 +55,7 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
         parts[member.name] += weight
     if np.isfinite(held_out).sum() < 2:
         return averaged(sample, plain, judged(kind, sample, held_out))
-    model, errors = _calibrated(reference, blend, bending.widening)
+    model, errors = _calibrated(reference, calm.sample.values, blend, bending.widening)
     typical = np.median(sample.values, keepdims=True)
     noise_sd = float(np.sqrt(model.noise.variance) / reference.scale.slope(typical)[0])
     report = replace(
@@ -90,15 +90,15 @@ def _blend(kind: str, plain: Scale, reference: Reference, borrowed: Learned | No
     return blending.alone(learned, reference)
 
 
-def _calibrated(reference: Reference, blend: Blend, widening: float) -> tuple[Regressor, np.ndarray]:
+def _calibrated(reference: Reference, calm: np.ndarray, blend: Blend, widening: float) -> tuple[Regressor, np.ndarray]:
     sample, attempt, scale = reference.sample, reference.attempt, reference.scale
     known = np.isfinite(blend.held_out) & sample.held
     posterior, unit, own = attempt.posterior, attempt.target.spread**2, attempt.learned
-    errors = scale.forward(sample.values) - blend.held_out
+    errors, calm_errors = scale.forward([sample.values, calm]) - blend.held_out
     doubt = widening * unit * posterior.held_doubt[attempt.cell] + (blend.held_out - own.held_out_on(scale)) ** 2
     independent = independent_rows(sample, np.nan_to_num(errors)) * known.mean()
     mean = blend.held_out - reference.block_effect
-    held = HeldOut(sample.features[known], mean[known], errors[known], doubt[known], independent)
+    held = HeldOut(sample.features[known], mean[known], errors[known], calm_errors[known], doubt[known], independent)
     noise, factor = calibrated(unit * posterior.batch_variance, posterior.dof, held)
     noise = replace(noise, between_blocks=float(reference.block_effect.var()))
     members, weights = [own.member], [0.0]

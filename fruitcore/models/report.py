@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.metrics import Metrics, measure
 from fruitcore.models.sample import Sample, codes, group_means
+from fruitcore.models.upsets import Upsets
 from fruitcore.study.digits import number
 
 FEWEST_ROWS = 8
@@ -50,6 +51,7 @@ class Report:
     """Batch-to-batch scatter at a typical value, in plant units."""
     tamed: int = 0
     """Rows so far from their predictions that they were given less weight."""
+    upsets: tuple[Upsets, ...] = ()
 
 
 def independent_rows(sample: Sample, values: np.ndarray) -> float:
@@ -87,6 +89,8 @@ def advice_on(verdict: Verdict, r2: float, sample: Sample, noise_share: float = 
             f"It has {sample.distinct} different conditions for {inputs} input{'s' * (inputs > 1)}. "
             f"Add about {max(wanted - sample.distinct, 10)} batches at new conditions, spread over the whole range."
         )
+    if math.isnan(noise_share):
+        return "Add batches at new conditions, or record what else changes between batches, such as the incoming fruit."
     if noise_share < 0.7:
         return "Much of the error is the model's own. More batches, at new conditions, will reduce it."
     return (

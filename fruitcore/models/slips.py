@@ -44,15 +44,17 @@ class Usual:
         return (values < self.floor) | (values > self.ceiling)
 
 
+def slips_among(values: np.ndarray) -> np.ndarray:
+    """Far values are to be expected of a lopsided input, and are trials where a setting is otherwise held."""
+    usual = Usual.of(values[spread_over(len(values), SAMPLE)])
+    far, even = usual.excludes(values), usual.high - usual.middle < 2.5 * (usual.middle - usual.low)
+    count = np.isfinite(values).sum()
+    return far & bool(even and count >= _FEWEST_ROWS and far.sum() <= max(1, _RARE * count))
+
+
 def slipped(study: Study, points: np.ndarray) -> np.ndarray:
     """The inputs that the models take as unknown, since one far value would bend a model everywhere."""
     found = np.zeros(points.shape, dtype=bool)
-    if len(points) < _FEWEST_ROWS or not adapts(study):
-        return found
-    for i in (i for i, variable in enumerate(study.inputs) if not variable.category):
-        usual = Usual.of(points[spread_over(len(points), SAMPLE), i])
-        far = usual.excludes(points[:, i])
-        # Far values are to be expected of a lopsided input, and are trials where a setting is otherwise held.
-        even = usual.high - usual.middle < 2.5 * (usual.middle - usual.low)
-        found[:, i] = far & (even and far.sum() <= max(1, _RARE * len(points)))
+    for i in (i for i, variable in enumerate(study.inputs) if not variable.category and adapts(study)):
+        found[:, i] = slips_among(points[:, i])
     return found

@@ -9,7 +9,9 @@ from typing import Any
 import pandas as pd
 
 from fruitcore.errors import UserError, quoted
+from fruitcore.models.slips import slips_among
 from fruitcore.store.studies import Automatic
+from fruitcore.study.points import as_numbers
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable, round_step
 
@@ -75,6 +77,8 @@ def _levels(variable: Variable, start: dict[str, Any], column: pd.Series) -> lis
 
 
 def _range(variable: Variable, start: dict[str, Any], column: pd.Series) -> dict[str, float | None]:
+    # A slip of the hand would stretch the range, and with it the dial's step.
+    column = column[~slips_among(as_numbers(variable, column))]
     count = column.count()
     values = [float(column.min()), float(column.max())] if count else []
     if count < _ENOUGH_ROWS:

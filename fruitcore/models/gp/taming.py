@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from fruitcore.models.gp.learning import Reference, learn_processes
+from fruitcore.models.upsets import HEAVY
 
 _FEWEST_CONDITIONS = 15
 _FAR = 3 / 1.15
 """Three standard deviations, in upper quartiles of the errors' sizes."""
-_HEAVY = 0.25
-"""The share of the squared error that must lie so far out. In a bell-shaped scatter it is about 1%."""
 
 
 def tamed(measured: Reference) -> Reference:
@@ -19,7 +18,7 @@ def tamed(measured: Reference) -> Reference:
     if measured.sample.distinct < _FEWEST_CONDITIONS:
         return measured
     values, share = _pulled_in(measured.sample.values, measured)
-    if share < _HEAVY:
+    if share < HEAVY:
         return measured
     # The wild values had a say in the first predictions, which may have hidden others.
     values, _ = _pulled_in(measured.sample.values, _on_values(measured, values))

@@ -1,12 +1,16 @@
-"""The chance that correlated normal noise stays within every side of every limit."""
+"""The chance that correlated noise stays within every side of every limit."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
+from fruitcore.models.upsets import HEAVY, Upsets
+
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
 _NEGLIGIBLE = 1e-6
+_CALM = np.sqrt(1 - HEAVY)
+"""Where there are upsets, the other batches scatter by no more than this share of the noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,10 @@ class Sides:
     sign: np.ndarray
     """1 for an upper end, -1 for a lower one."""
     value: np.ndarray
+    upsets: tuple[tuple[Upsets, ...], ...]
+    """For each side, those that go its way."""
+    caution: float = 0
+    """How many SDs to add to their counts."""
 
     def of(self, limit: int) -> np.ndarray:
         return np.flatnonzero(self.owner == limit)
@@ -25,7 +33,12 @@ class Sides:
     def passing(self, margins: np.ndarray) -> np.ndarray:
         """Each limit's own pass rate. The last axis of `margins` holds each side's distance in noise SDs."""
         first_sides = np.flatnonzero(np.diff(self.owner, prepend=-1))
-        return np.clip(1 - np.add.reduceat(ndtr(-margins), first_sides, axis=-1), 1e-300, 1)
+        failing = ndtr(-margins)
+        for side in np.flatnonzero(list(map(len, self.upsets))):
+            own = margins[..., side]
+            mixed = ndtr(-own / _CALM) + sum(each.beyond(own, self.caution) for each in self.upsets[side])
+            failing[..., side] = np.maximum(failing[..., side], mixed)
+        return np.clip(1 - np.add.reduceat(failing, first_sides, axis=-1), 1e-300, 1)
 
     def all_passing(self, margins: np.ndarray, correlation: np.ndarray, alone: np.ndarray | None = None) -> np.ndarray:
         """The rate of passing every limit. `correlation` is (points, limits, limits); `alone` saves `passing`.

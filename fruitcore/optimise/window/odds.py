@@ -1,6 +1,6 @@
 """The odds that a batch meets every limit, at points and over a box."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ _RISK, _MISFIT = 0.05, 1.1
 """No model knows all of its own error. Taken at its word, as few as 80% of windows held on simulated processes; so
 half of the allowed risk is kept in reserve, and the model's error is taken as a tenth larger."""
 _CAUTION = 1.9
-"""SDs of doubt in `guide`: about what holding a whole box costs."""
+"""SDs of doubt in `guide`, and in the count of upsets: about what holding a whole box costs."""
 _HOPELESS = 0.01
 
 
@@ -37,6 +37,7 @@ class Odds:
         self.predictor, self.limits = predictor, limits
         self.gauge = Gauge(predictor, limits)
         self._sides = self.gauge.sides
+        self._cautious = replace(self._sides, caution=_CAUTION)
         self._guided: dict[bytes, np.ndarray] = {}
 
     @cached_property
@@ -58,7 +59,7 @@ class Odds:
         margins = self.gauge.margins(points)
         shrink = 1 - noise_ratio(margins.dof, ndtr(-_CAUTION))[self._sides.owner]
         sides = margins.sides - np.hypot(_CAUTION * _MISFIT * self.doubt(margins), shrink * margins.sides)
-        rate = self._sides.all_passing(sides, margins.correlation)
+        rate = self._cautious.all_passing(sides, margins.correlation)
         score = np.where(rate > 1 - 1e-12, sides.min(axis=1), ndtri(rate.clip(_HOPELESS, 1 - 1e-12)))
         shortfall = (sides - ndtri(_HOPELESS)).clip(max=0).sum(axis=1) + 0.1 * sides.clip(max=0).sum(axis=1)
         return np.column_stack([score + (rate < _HOPELESS) * shortfall, sides])
@@ -100,7 +101,7 @@ class Odds:
         shifts = _MISFIT * (self.worlds.model_errors(points) @ margins.errors.transpose(0, 2, 1)).transpose(1, 0, 2)
         ratios = noise_ratios(tuple(margins.dof))[:, None, owner]
         sides = margins.sides * ratios - self._sides.sign * shifts[..., owner]
-        alone = self._sides.passing(sides)
+        alone = self._cautious.passing(sides)
         together = self._sides.all_passing(sides, margins.correlation, alone).min(axis=1)
         rank = round(_RISK * WORLDS) - 1
         return self._rates(np.sort(together)[rank], np.sort(alone.min(axis=1), axis=0)[rank])
