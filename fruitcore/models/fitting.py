@@ -26,7 +26,7 @@ from fruitcore.models.scale import bounded
 from fruitcore.models.slips import slipped
 from fruitcore.models.stretches import Log
 from fruitcore.models.support import Support
-from fruitcore.models.upsets import upsets_among
+from fruitcore.models.tails import tails_of
 from fruitcore.progress import Progress, silent
 from fruitcore.study.points import as_numbers as as_numbers
 from fruitcore.study.points import to_points
@@ -134,7 +134,7 @@ class _Fitting:
             plain, network = bounded(response, sample.values), self.networks.get(name)
             lenders = self._lenders(sample, known)
             outcome = averaged(sample, plain, report) if report else regress(kind, sample, plain, network, lenders)
-            self.models[name], report = outcome.model, replace(outcome.report, upsets=upsets_among(outcome.errors))
+            self.models[name], report = outcome.model, replace(outcome.report, tails=tails_of(outcome.errors))
             self.held_out[name][known], self.errors[name][known] = outcome.held_out, outcome.errors
         self.reports[name] = replace(report, rows=np.flatnonzero(known)[report.rows])
 

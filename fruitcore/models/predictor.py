@@ -26,13 +26,13 @@ from fruitcore.models.regressor import Average, Belief, Regressor
 from fruitcore.models.report import Report
 from fruitcore.models.scale import Scale
 from fruitcore.models.support import Support
-from fruitcore.models.upsets import Upsets
+from fruitcore.models.tails import Tail
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
 _STORED = (
     *(Average, Basis, Bend, Borrowed, Classifier, Doubt, Encoding, Forest, Lift, Member, Metrics, Network, Noise),
-    *(Polynomial, Process, Record, Regressor, Report, Scale, Scaling, Support, Target, Upsets, Weights),
+    *(Polynomial, Process, Record, Regressor, Report, Scale, Scaling, Support, Tail, Target, Weights),
 )
 _FORMAT = 2
 """Issued windows keep their model: a stored class's new field needs a default, and any other change a conversion."""

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from fruitcore.models.chunks import spread_over
 from fruitcore.models.metrics import Metrics, measure
 from fruitcore.models.sample import Sample, codes, group_means
-from fruitcore.models.upsets import Upsets
+from fruitcore.models.tails import Tail
 from fruitcore.study.digits import number
 
 FEWEST_ROWS = 8
@@ -51,7 +51,7 @@ class Report:
     """Batch-to-batch scatter at a typical value, in plant units."""
     tamed: int = 0
     """Rows so far from their predictions that they were given less weight."""
-    upsets: tuple[Upsets, ...] = ()
+    tails: tuple[Tail, ...] = ()
 
 
 def independent_rows(sample: Sample, values: np.ndarray) -> float:

@@ -92,6 +92,9 @@ def _anchors(rows: np.ndarray, distinct: np.ndarray) -> tuple[np.ndarray, float]
     distance, chosen = np.full(len(distinct), np.inf), [0]
     while len(chosen) < min(len(distinct), _MOST_ANCHORS):
         distance = np.minimum(distance, _nearest(distinct, distinct[chosen[-1:]]))
+        # Replicates whose settings were read off anew would make the rows seem far denser than they are.
+        if distance.max() < 2 * _EDGE:
+            break
         chosen.append(int(distance.argmax()))
     anchors = distinct[chosen].astype(np.float32)
     cover = by_chunks(lambda part: _nearest(part, anchors), rows, len(anchors)).max()

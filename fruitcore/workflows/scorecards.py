@@ -120,8 +120,8 @@ def method_words(predictor: Predictor, response: Variable) -> str:
             f"{some} far from the rest. Such batches pull the prediction less, but count in full in the error and "
             "the scatter."
         )
-    if upset := sum(each.count for each in report.upsets):
-        sentences.append(f"Pass rates allow for {upset:,} in {report.upsets[0].among:,} batches going far wrong.")
+    if upset := sum(tail.upsets for tail in report.tails):
+        sentences.append(f"Pass rates allow for {upset:,} in {report.tails[0].among:,} batches going far wrong.")
     if report.scale not in ("", "as measured"):
         sentences.append(f"It is modelled on a transformed scale ({report.scale}), where its scatter is more even.")
     return " ".join(sentences)

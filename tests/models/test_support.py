@@ -75,3 +75,8 @@ def test_a_cultivar_is_outside_where_only_the_other_was_run():
 
 def test_an_input_that_never_varied_may_not_move():
     assert inside(scattered(30, 1).assign(pressure=2), [[0, 2], [0, 2.5], [0, np.nan]]).tolist() == [True, False, True]
+
+
+def test_replicates_that_were_read_off_anew_cover_what_exact_ones_do():
+    runs, fresh = np.repeat(scattered(30, 3).to_numpy(), 3, axis=0), 0.7 * scattered(300, 3, seed=5).to_numpy()
+    assert inside(runs + noise(runs.shape, 0.008), fresh).mean() >= inside(runs, fresh).mean() - 0.03 > 0.9

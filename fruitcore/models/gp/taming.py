@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fruitcore.models.gp.learning import Reference, learn_processes
-from fruitcore.models.upsets import HEAVY
+from fruitcore.models.tails import HEAVY
 
 _FEWEST_CONDITIONS = 15
 _FAR = 3 / 1.15

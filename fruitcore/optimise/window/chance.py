@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from fruitcore.models.upsets import HEAVY, Upsets
+from fruitcore.models.tails import Tail
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
 _NEGLIGIBLE = 1e-6
-_CALM = np.sqrt(1 - HEAVY)
-"""Where there are upsets, the other batches scatter by no more than this share of the noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +20,10 @@ class Sides:
     sign: np.ndarray
     """1 for an upper end, -1 for a lower one."""
     value: np.ndarray
-    upsets: tuple[tuple[Upsets, ...], ...]
-    """For each side, those that go its way."""
+    tails: tuple[tuple[Tail, ...], ...]
+    """For each side, those that are heavier than a bell's and lie its way."""
     caution: float = 0
-    """How many SDs to add to their counts."""
+    """How many SDs to add to a count of upsets."""
 
     def of(self, limit: int) -> np.ndarray:
         return np.flatnonzero(self.owner == limit)
@@ -34,10 +32,9 @@ class Sides:
         """Each limit's own pass rate. The last axis of `margins` holds each side's distance in noise SDs."""
         first_sides = np.flatnonzero(np.diff(self.owner, prepend=-1))
         failing = ndtr(-margins)
-        for side in np.flatnonzero(list(map(len, self.upsets))):
-            own = margins[..., side]
-            mixed = ndtr(-own / _CALM) + sum(each.beyond(own, self.caution) for each in self.upsets[side])
-            failing[..., side] = np.maximum(failing[..., side], mixed)
+        for side, tails in enumerate(self.tails):
+            bell = failing[..., side]
+            bell += sum(np.maximum(tail.beyond(margins[..., side], self.caution) - bell, 0) for tail in tails)
         return np.clip(1 - np.add.reduceat(failing, first_sides, axis=-1), 1e-300, 1)
 
     def all_passing(self, margins: np.ndarray, correlation: np.ndarray, alone: np.ndarray | None = None) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fruitcore.models.derivation import with_derived
 from fruitcore.models.predictor import Predictor
-from fruitcore.models.upsets import Upsets
+from fruitcore.models.tails import Tail
 from fruitcore.optimise.window.chance import Sides
 from fruitcore.optimise.window.sampling import matrix_root, normals
 from fruitcore.study.aim import Limit
@@ -46,12 +46,12 @@ class Gauge:
             if end is not None
         ]
         owners, signs, values = map(np.array, zip(*ends, strict=True))
-        self.sides = Sides(owners, signs, values, tuple(self._upsets(self.names[i], sign) for i, sign, _ in ends))
+        self.sides = Sides(owners, signs, values, tuple(self._tails(self.names[i], sign) for i, sign, _ in ends))
         self._ends = {name: self._working(name) for name in limits if name in self.measured}
 
-    def _upsets(self, name: str, sign: int) -> tuple[Upsets, ...]:
-        """An upset in any of its sources may move a derived result either way."""
-        found = [each for source in self.predictor.sources([name]) for each in self.predictor.reports[source].upsets]
+    def _tails(self, name: str, sign: int) -> tuple[Tail, ...]:
+        """A tail in any of its sources may move a derived result either way."""
+        found = [each for source in self.predictor.sources([name]) for each in self.predictor.reports[source].tails]
         return tuple(each for each in found if each.sign == sign or name not in self.measured)
 
     def margins(self, points: np.ndarray) -> Margins:

@@ -35,7 +35,7 @@ class Known:
         self.study = Study(name="known", title="Known", variables=(*inputs, *responses), aim=self.aim)
         self.means, self.noise, self.doubt, self.dof, self.rho = means, noise, doubt, dof, rho
         self.responses = self.study.responses
-        self.reports = {v.name: SimpleNamespace(verdict="good", model="truth", upsets=()) for v in responses}
+        self.reports = {v.name: SimpleNamespace(verdict="good", model="truth", tails=()) for v in responses}
         self.support = SimpleNamespace(excess=outside or (lambda points: np.full(len(points), -1.0)))
         random = np.random.default_rng(0)
         self.points = np.column_stack(

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import ndtr
 
 from fruitcore.models.predictor import Predictor
-from fruitcore.models.upsets import Upsets, upsets_among
+from fruitcore.models.tails import Tail, tails_of
 from fruitcore.optimise.window.odds import Odds
 from fruitcore.optimise.window.refusal import NoWindow
 from fruitcore.optimise.window.search import find_window
@@ -19,7 +20,7 @@ HERE = np.array([[0.5]])
 
 def expected(limits, **known):
     known = Known(dials(1), {"y": lambda x: 0 * x[:, 0] + 5, "z": lambda x: 0 * x[:, 0] + 5}, limits, **known)
-    known.reports["y"].upsets = (Upsets(sign=1, count=3, among=100, size=50, spread=5),)
+    known.reports["y"].tails = (Tail(sign=1, upsets=3, among=100, size=50, spread=5),)
     return Odds(known, limits).expected(HERE)[0]
 
 
@@ -33,8 +34,15 @@ def test_upsets_count_against_the_limits_that_they_reach():
 
 
 @pytest.mark.parametrize("count", [20, 80, 1000])
-def test_a_bell_shaped_scatter_seldom_has_upsets(count):
-    assert sum(bool(upsets_among(noise(count, 1, seed))) for seed in range(400)) <= (16 if count == 20 else 2)
+def test_a_bell_shaped_scatter_seldom_has_a_tail(count):
+    assert sum(bool(tails_of(noise(count, 1, seed))) for seed in range(400)) <= 20
+
+
+def test_a_skewed_scatter_gets_the_tail_of_its_gamma_distribution():
+    truth, margins = stats.gamma(3, -(3**0.5), 3**-0.5), np.array([1.3, 2, 3])
+    [tail] = tails_of(-truth.rvs(20_000, random_state=0))
+    assert (tail.sign, tail.upsets) == (-1, 0)
+    np.testing.assert_allclose(tail.beyond(margins, 0), truth.sf(margins), rtol=0.08)
 
 
 def test_a_line_that_spoils_one_batch_in_25_gets_a_window_for_90_percent_and_none_for_99():
