@@ -23,12 +23,14 @@ class Tail:
     """Batches that lie far beyond all others."""
     size: float = 0
     spread: float = 1
+    calm: float = 1
+    """The scatter of the other batches."""
 
     def beyond(self, margins: np.ndarray, caution: float) -> np.ndarray:
         """The share of batches that overshoot such margins, with the upsets' count raised by `caution` of its SDs."""
         if self.upsets:
             share = (self.upsets + caution * np.sqrt(self.upsets)) / self.among
-            return ndtr(-margins / np.sqrt(1 - HEAVY)) + share * ndtr((self.size - margins) / self.spread)
+            return ndtr(-margins / self.calm) + share * ndtr((self.size - margins) / self.spread)
         # A gamma distribution, by Wilson and Hilferty's cube root.
         return ndtr(-6 / self.skewness * (np.cbrt(1 + self.skewness * margins / 2) - 1) - self.skewness / 6)
 
@@ -39,12 +41,13 @@ def tails_of(errors: np.ndarray) -> tuple[Tail, ...]:
     if (count := len(errors)) < _FEWEST_ROWS or not np.ptp(errors):
         return ()
     off = np.abs(errors - np.median(errors))
-    far = errors[off > max(2, _FAR * np.median(off))]
+    far = errors[is_far := off > max(2, _FAR * np.median(off))]
     if far @ far > HEAVY * (errors @ errors):
         sides = {sign: np.abs(far[np.sign(far) == sign]) for sign in (-1, 1)}
+        calm = float(np.sqrt(np.mean(errors[~is_far] ** 2))) or 1
         # A few upsets do not show how large the next will be.
         return tuple(
-            Tail(sign, count, 0, len(sizes), float(sizes.mean()), float(max(sizes.std(), sizes.mean() / 3)))
+            Tail(sign, count, 0, len(sizes), float(sizes.mean()), float(max(sizes.std(), sizes.mean() / 3)), calm)
             for sign, sizes in sides.items()
             if len(sizes)
         )

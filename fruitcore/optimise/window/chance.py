@@ -28,6 +28,11 @@ class Sides:
     def of(self, limit: int) -> np.ndarray:
         return np.flatnonzero(self.owner == limit)
 
+    @property
+    def upset(self) -> int:
+        """How many separate counts of upsets bear on the limits."""
+        return len({tail for tails in self.tails for tail in tails if tail.upsets})
+
     def passing(self, margins: np.ndarray) -> np.ndarray:
         """Each limit's own pass rate. The last axis of `margins` holds each side's distance in noise SDs."""
         first_sides = np.flatnonzero(np.diff(self.owner, prepend=-1))

@@ -37,7 +37,8 @@ class Odds:
         self.predictor, self.limits = predictor, limits
         self.gauge = Gauge(predictor, limits)
         self._sides = self.gauge.sides
-        self._cautious = replace(self._sides, caution=_CAUTION)
+        # Several counts of upsets are seldom all too low.
+        self._cautious = replace(self._sides, caution=_CAUTION / np.sqrt(self._sides.upset or 1))
         self._guided: dict[bytes, np.ndarray] = {}
 
     @cached_property

@@ -52,8 +52,8 @@ def out_of_reach(seeds: Seeds, ruling: Ruling, point: np.ndarray) -> NoWindow:
     blocks = f"The blocking limit is {quoted(blocking)} {limit_text(best.study[blocking], best.limits[blocking])}"
     if not misses and judge.predictor.reports[blocking].verdict == "not usable":
         blocks += ", which no setting is known to change"
-    if not misses and any(tail.upsets for tails in judge.odds.gauge.sides.tails for tail in tails):
-        remedy += " Now and then a batch goes far wrong, and no setting prevents that: see Models for those batches."
+    if not misses and judge.odds.gauge.sides.upset:
+        why += " Now and then a batch goes far wrong, as Models shows, and no setting is known to prevent that."
     if held := [v.name for v in best.study.settings if v.name in {*judge.aim.fixed, *judge.aim.limits}]:
         remedy += f" Giving {quoted(held)} more room may also help."
     return NoWindow(f"{blocks}: {why} {_best_rate(best, rate, fruit[rates.argmin()])}", remedy, best, blocking)
