@@ -36,20 +36,19 @@ def regress(kind: str, sample: Sample, plain: Scale, network: Learned | None, le
     """A `network` is trained beforehand, since it may serve several responses."""
     adapt = kind in ADAPTIVE
     reference = learn_processes(sample, candidates(plain, sample.values) if adapt else [plain])
-    # The predictions come from `calm`. Noise and doubt come from `reference`, so wild batches count there in full.
-    calm = tamed(reference) if adapt else reference
     borrowed = learn_borrowed(sample, plain, lenders) if kind == "auto" else None
     # A lender bends its features in its own way, so a borrower has to hand them on as they are.
-    bending = learn_bend(calm.sample, calm.attempt) if adapt and not borrowed else Bending()
+    bending = learn_bend(sample, reference.attempt) if adapt and not borrowed else Bending()
     if bending.bend:
-        bent = reference.bent(bending.bend)
-        reference, calm = bent, bent if calm is reference else calm.bent(bending.bend)
+        reference = reference.bent(bending.bend)
+    # The predictions come from `calm`. Noise and doubt come from `reference`, so wild batches count there in full.
+    calm = tamed(reference) if adapt else reference
     if network:
         blend = Blend((network.member,), np.ones(1), network.held_out_on(plain) + reference.block_effect)
     else:
         blend = _blend(kind, plain, calm, borrowed)
-    blind = blend.held_out - bending.hindsight * calm.scale.slope(calm.sample.values)
-    blend = replace(blend, held_out=Target(calm.scale).on(reference.scale, blind))
+    hindsight = bending.hindsight * reference.scale.slope(sample.values)
+    blend = replace(blend, held_out=Target(calm.scale).on(reference.scale, blend.held_out) - hindsight)
     held_out, parts = reference.scale.inverse(blend.held_out), defaultdict[str, float](float)
     for member, weight in blend.kept:
         parts[member.name] += weight

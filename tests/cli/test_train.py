@@ -46,4 +46,5 @@ def test_an_input_that_the_models_do_not_believe_is_named_and_stays_stored(cli, 
     assert "x0 655 in batch 107" in outcome.err and outcome.table.loc[0, ["n", "verdict"]].tolist() == [40, "good"]
     assert cli("rows", "log").table.x0.max() == 655
     assert cli("suggest", "log").table.x0.between(50, 70).all()
+    assert cli("surface", "log", "--max", "y").table.set_index("input").loc["x0", "best"] == pytest.approx(70, abs=2)
     assert "655" not in cli("train", "log", "--model", "linear").err

@@ -99,8 +99,8 @@ def _pairs_for(view: StudyView, effects: Effects) -> list[Pair]:
 
 
 def _pairs(effects: Effects, pairs: list[Pair]) -> None:
-    if not pairs or pairs[0].strength < 0.005 * effects.importance.max():
-        st.info("In this model each input acts on its own: none changes the effect of another.")
+    if not pairs or pairs[0].strength < max(effects.doubt / 2, 0.005 * effects.importance.max()):
+        st.info("Each input seems to act on its own: what any two do together is too small to tell from chance.")
         return
     names = [f"{effects.inputs[p.first].caption} × {effects.inputs[p.second].caption}" for p in pairs[:10]]
     chart(ranked_bars(names, [p.strength for p in pairs[:10]], effect_title(effects, "Average joint effect")), "pairs")
