@@ -32,24 +32,30 @@ def shares(values: np.ndarray, levels: int) -> Classifier:
 
 
 def classify(kind: str, sample: Sample, levels: int) -> tuple[Classifier, Report]:
-    """Trees join as far as they lower the held-out error: they find thresholds, and the few inputs that matter."""
     rows = spread_over(len(sample.values), _MOST_ROWS)
     (model, held_out), held = _smooth(kind, sample, rows, levels), sample.held[rows]
     rows, held_out = rows[held], held_out[held]
     parts = {"logistic regression" if kind == "linear" else "kernel logistic regression": 1.0}
     if kind != "linear" and 1 < levels <= _LEVELS_FOR_TREES and sample.fold.max() > 0:
-        wanted, fold = np.eye(levels)[sample.values.astype(int)], sample.fold[rows]
-        name, forest, voted = randomised(sample, wanted)
-        errors = np.array([held_out, voted[rows]]) - wanted[rows]
-        worth = len(np.unique(sample.groups[rows]))
-        for out in (fold == each for each in np.unique(fold)):
-            weights = blend_weights(errors[:, ~out].reshape(2, -1), worth)
-            held_out[out] = wanted[rows[out]] + np.tensordot(weights, errors[:, out], 1)
-        if weight := float(blend_weights(errors.reshape(2, -1), worth)[1]):
-            model = replace(model, forest=forest, forest_weight=weight)
-            parts = {smooth: 1 - weight for smooth in parts if weight < 1} | {name: weight}
+        model, held_out = _with_trees(model, held_out, sample, rows)
+        parts = {"kernel logistic regression": 1 - model.forest_weight, "extra trees": model.forest_weight}
+        parts = {name: weight for name, weight in parts.items() if weight}
     report = replace(_judged(" + ".join(parts), sample, rows, held_out), parts=parts)
     return shares(sample.values, levels) if report.verdict == "not usable" else model, report
+
+
+def _with_trees(
+    smooth: Classifier, held_out: np.ndarray, sample: Sample, rows: np.ndarray
+) -> tuple[Classifier, np.ndarray]:
+    """Trees join as far as they lower the error on `rows`: they find thresholds, and the few inputs that matter."""
+    wanted, fold = np.eye(held_out.shape[1])[sample.values.astype(int)], sample.fold[rows]
+    _, forest, voted = randomised(sample, wanted)
+    chances, worth = np.array([held_out, voted[rows]]), len(np.unique(sample.groups[rows]))
+    errors, blended = chances - wanted[rows], np.empty_like(held_out)
+    for out in (fold == each for each in np.unique(fold)):
+        blended[out] = np.tensordot(blend_weights(errors[:, ~out].reshape(2, -1), worth), chances[:, out], 1)
+    weight = float(blend_weights(errors.reshape(2, -1), worth)[1])
+    return replace(smooth, forest=forest if weight else None, forest_weight=weight), blended
 
 
 def _smooth(kind: str, sample: Sample, rows: np.ndarray, levels: int) -> tuple[Classifier, np.ndarray]:
