@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fruitcore.models.slips import SAMPLE, Usual
 from fruitcore.study.digits import exact, with_unit
+from fruitcore.study.usual import Usual
 from fruitcore.study.variable import Variable
 from fruitcore.tables.cells import as_numbers, as_text
 
@@ -31,5 +31,4 @@ def implausible(variable: Variable, values: pd.Series, earlier: pd.Series) -> pd
 
 def _usual(earlier: pd.Series, numbers: pd.Series) -> Usual:
     """The stored values alone where there are enough, so that a whole file in another unit stands out."""
-    parts = [earlier] if earlier.count() >= 8 else [earlier, numbers]
-    return Usual.of(np.concatenate([part.to_numpy()[:: len(part) // SAMPLE + 1] for part in parts]))
+    return Usual.of(earlier.to_numpy() if earlier.count() >= 8 else np.concatenate([earlier, numbers]))

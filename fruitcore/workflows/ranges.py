@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from fruitcore.errors import UserError, quoted
-from fruitcore.models.slips import slips_among
 from fruitcore.store.studies import Automatic
 from fruitcore.study.points import as_numbers
 from fruitcore.study.study import Study
+from fruitcore.study.usual import slips_among
 from fruitcore.study.variable import Variable, round_step
 
 _MOST_LEVELS = 500
