@@ -4,7 +4,7 @@ Consecutive batches often share both their inputs and an error of their own: the
 Held out one by one, each is given away by its neighbours, and the model looks far surer than it is.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,23 +44,16 @@ class Log:
         # Where all inputs stand still, the rows are replicates, and need no proof.
         if telling.any() and _are_stretches(repeats := _between_jumps(steps)) and _stand_still(features, repeats):
             return repeats[runs]
-        found = self._candidates(features[:, telling & self.encoding.numeric])
+        if (held := slow_stretches(features[:, telling & self.encoding.numeric])) is None:
+            return None
+        # Without dates, a sheet that is sorted by its result would pass for a drift.
+        found = [held, np.arange(len(held)) // int(np.sqrt(len(held)))] if self.dated else [held]
         candidates = [each[runs] for each in found if _are_stretches(each)]
         for values in responses if candidates else ():
             gains = [self._gain(lots, values) for lots in candidates]
             if max(gains) >= _CLEAR:
                 return candidates[int(np.argmax(gains))]
         return None
-
-    def _candidates(self, features: np.ndarray) -> Iterator[np.ndarray]:
-        """Only an input that moves slowly gives the neighbours away."""
-        count, steps = len(features), np.diff(features, axis=0)
-        likeness = 1 - np.mean(steps**2, axis=0) / (2 * features.var(axis=0) + 1e-300)
-        if (slow := likeness > max(0.35, 3 / np.sqrt(count))).any():
-            yield _between_jumps(steps[:, slow])
-            # Without dates, a sheet that is sorted by its result would pass for a drift.
-            if self.dated:
-                yield np.arange(count) // int(np.sqrt(count))
 
     def _gain(self, lots: np.ndarray, values: np.ndarray) -> float:
         """In log evidence, from an error that each of the `lots` shares."""
@@ -77,6 +70,14 @@ class Log:
             return learn_processes(sample, [Scale()]).attempt.evidence
 
         return evidence(lots[rows]) - evidence(None)
+
+
+def slow_stretches(features: np.ndarray) -> np.ndarray | None:
+    """Between the jumps of the inputs that move slowly, if any do. Only those give the neighbours away."""
+    steps = np.diff(features, axis=0)
+    likeness = 1 - np.sum(steps**2, axis=0) / (2 * len(steps) * features.var(axis=0) + 1e-300)
+    slow = likeness > max(0.35, 3 / np.sqrt(len(features)))
+    return _between_jumps(steps[:, slow]) if slow.any() else None
 
 
 def _between_jumps(steps: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from scipy.linalg import solve_triangular
 
 from fruitcore.models.predictor import Predictor
 from fruitcore.models.regressor import Belief
+from fruitcore.models.stretches import slow_stretches
 from fruitcore.study.points import to_points
 from fruitcore.threads import one_blas_thread
 
@@ -33,8 +34,8 @@ def judge(predictor: Predictor, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
     """
     names = [v.name for v in predictor.responses if not v.category and not v.rule]
     points = to_points(predictor.study, rows)
-    places, lot = predictor.encoding(points), predictor.study.column("lot")
-    lots = pd.factorize(rows[lot])[0] if lot else np.full(len(rows), -1)
+    places = predictor.encoding(points)
+    lots = _lots(predictor, rows, places)
     scores, alarms = {}, {}
     for name, belief in predictor.belief(points, names).items():
         error = predictor.scale(name).forward(rows[name].to_numpy(dtype=float)) - belief.mean
@@ -42,6 +43,15 @@ def judge(predictor: Predictor, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Da
         scores[name] = -np.sign(t) * special.ndtri(np.maximum(special.stdtr(belief.noise_dof, -np.abs(t)), 1e-15))
         alarms[name] = drift_alarms(error, belief, places, lots)
     return pd.DataFrame(scores, rows.index), pd.DataFrame(alarms, rows.index)
+
+
+def _lots(predictor: Predictor, rows: pd.DataFrame, places: np.ndarray) -> np.ndarray:
+    """As declared or, where the model found stretches that act as lots, those among `rows`; else -1."""
+    if lot := predictor.study.column("lot"):
+        return np.asarray(pd.factorize(rows[lot])[0])
+    stretched = predictor.record.lots is not None and len(rows)
+    found = slow_stretches(places[:, predictor.encoding.numeric]) if stretched else None
+    return np.full(len(rows), -1) if found is None else found
 
 
 def drift_alarms(error: np.ndarray, belief: Belief, places: np.ndarray, lots: np.ndarray) -> np.ndarray:

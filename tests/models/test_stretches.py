@@ -7,6 +7,7 @@ from numpy.random import default_rng
 
 from benchmarks.plant_logs import deliveries, logged_runs, season, trial
 from fruitcore.models.recipes import fit_key
+from fruitcore.monitor.drift import judge
 from fruitcore.workflows.scorecards import stretch_words
 from tests.models.tables import fitted, noise, scattered, study_of
 
@@ -27,6 +28,13 @@ def test_a_grade_that_follows_the_delivery_is_not_learnt_by_heart():
     right = np.mean(predictor.predict(later.drop(columns="y").to_numpy())["y"] == (later.y == "B"))
     assert predictor.reports["y"].confusion.trace() / 400 == pytest.approx(right, abs=0.07)
     assert predictor.record.lots is not None
+
+
+def test_a_new_stretch_with_an_error_of_its_own_is_no_drift():
+    predictor, later = fitted(logged_runs(320, default_rng(0))), logged_runs(400, default_rng(1))
+    assert (judge(predictor, later)[1].y != 0).sum() <= 6
+    assert judge(predictor, later.assign(y=later.y + 2.5 * (later.index >= 380)))[1].y[380:].any()
+    assert judge(predictor, later[:0])[1].empty and not judge(predictor, later[:1])[1].y.any()
 
 
 def curves():
