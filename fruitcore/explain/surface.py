@@ -12,6 +12,8 @@ from fruitcore.errors import UserError, quoted
 from fruitcore.explain.hull import Hull
 from fruitcore.explain.regression import Regression, regress
 from fruitcore.models.scale import bounded
+from fruitcore.models.slips import slipped
+from fruitcore.study.points import to_points
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
 
@@ -76,6 +78,8 @@ def fit_surface(study: Study, rows: pd.DataFrame, response: str, names: Sequence
     inputs = tuple(study[name] for name in dict.fromkeys(names))
     _check(study, study[response], inputs)
     needed = (len(inputs) + 1) * (len(inputs) + 2) // 2 + 1
+    slips = slipped(study, to_points(study, rows))
+    rows = rows.assign(**{v.name: rows[v.name].mask(slips[:, i]) for i, v in enumerate(study.inputs)})
     rows = _complete(rows, response, [v.name for v in inputs], needed)
     points = rows[[v.name for v in inputs]].to_numpy(float)
     centre, half_range = np.array([_coding(column) for column in points.T]).T

@@ -10,11 +10,9 @@ from fruitcore.explain.drivers import Effects, effects_of
 from fruitcore.explain.near_best import COLUMNS, NearBest, near_best
 from fruitcore.explain.surface import Surface, fit_surface
 from fruitcore.models.predictor import Predictor
-from fruitcore.models.slips import slipped
 from fruitcore.progress import Progress, silent
 from fruitcore.study.aim import Goal
 from fruitcore.study.digits import number, p_words, quantity, with_unit
-from fruitcore.study.points import to_points
 from fruitcore.workflows.explaining import explainable
 
 
@@ -31,9 +29,7 @@ def top_inputs(effects: Effects, rows: pd.DataFrame, most: int = 4) -> list[str]
 
 
 def surface_of(predictor: Predictor, rows: pd.DataFrame, response: str, names: Sequence[str] = ()) -> Surface:
-    """On `names`, or else on the top SHAP inputs. A slip that the models take as unknown is so here too."""
-    slips = slipped(predictor.study, to_points(predictor.study, rows))
-    rows = rows.assign(**{v.name: rows[v.name].mask(slips[:, i]) for i, v in enumerate(predictor.study.inputs)})
+    """On `names`, or else on the top SHAP inputs."""
     return fit_surface(predictor.study, rows, response, names or top_inputs(effects_of(predictor, response), rows))
 
 

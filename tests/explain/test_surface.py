@@ -94,3 +94,10 @@ def test_a_proposed_ramp_starts_at_the_limit():
     assert proposed_desire("y", "max", Limit(low=4), [1, 9]) == Desire("y", "max", 4, 9)
     assert proposed_desire("y", "min", Limit(high=0.5), [1, 9]) == Desire("y", "min", -7.5, 0.5)
     assert proposed_desire("y", "min", Limit(), [3, 3]) is None
+
+
+def test_a_slipped_input_is_left_out_of_the_surface():
+    rows = GRID.eval("y = 50 - (a - 1)**2 - 4 * b**2")
+    rows.loc[rows.index[3], "a"] = 200
+    surface = fit_surface(STUDY, rows, "y", ["a", "b"])
+    assert len(surface.points) == len(rows) - 1 and surface.stationary.point == pytest.approx([1, 0], abs=1e-9)
