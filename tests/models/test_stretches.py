@@ -6,6 +6,7 @@ import pytest
 from numpy.random import default_rng
 
 from benchmarks.plant_logs import deliveries, logged_runs, season, trial
+from fruitcore.models.network.trial import examples_of
 from fruitcore.models.recipes import fit_key
 from fruitcore.monitor.drift import judge
 from fruitcore.workflows.scorecards import stretch_words
@@ -35,6 +36,12 @@ def test_a_new_stretch_with_an_error_of_its_own_is_no_drift():
     assert (judge(predictor, later)[1].y != 0).sum() <= 6
     assert judge(predictor, later.assign(y=later.y + 2.5 * (later.index >= 380)))[1].y[380:].any()
     assert judge(predictor, later[:0])[1].empty and not judge(predictor, later[:1])[1].y.any()
+
+
+def test_the_network_lab_keeps_a_stretch_in_one_part():
+    rows = logged_runs(120, default_rng(0))
+    runs = [set(places // 4) for places in examples_of(study_of(rows), rows, ["y"]).parts.values()]
+    assert sum(map(len, runs)) == 30 and all(runs)
 
 
 def curves():

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from fruitcore.errors import UserError, quoted
+from fruitcore.models.encoding import Encoding
 from fruitcore.models.metrics import Metrics, measure
 from fruitcore.models.network.design import Design
 from fruitcore.models.network.network import Network
 from fruitcore.models.network.training import Training, train
 from fruitcore.models.sample import codes
+from fruitcore.models.stretches import Log
 from fruitcore.study.points import to_points
 from fruitcore.study.study import Study
 from fruitcore.study.variable import Variable
@@ -76,12 +78,13 @@ def examples_of(
     rows = rows.dropna(subset=columns, how="all")
     random = np.random.default_rng(seed)
     rows = rows.iloc[np.sort(random.permutation(len(rows))[:most])]
-    groups = _groups(study, rows)
+    y = rows[columns].to_numpy(float)
+    stretches = None if study.column("lot") or rows.empty else _stretches(study, rows, y)
+    groups = _groups(study, rows) if stretches is None else stretches
     count = int(groups.max()) + 1
     turn = random.permutation(count)[groups]
     test, validation = (max(1, round(share * count)) for share in SPLITS[split])
     chosen = (turn >= test + validation, (turn >= test) & (turn < test + validation), turn < test)
-    y = rows[columns].to_numpy(float)
     if scarce := [name for name, known in zip(columns, ~np.isnan(y[chosen[0]].T), strict=True) if known.sum() < 5]:
         raise UserError(f"{quoted(scarce)} has under 5 values to train on. Leave it out, or add batches.")
     parts = {part: np.flatnonzero(mask) for part, mask in zip(PARTS, chosen, strict=True)}
@@ -135,6 +138,12 @@ def check_size(examples: Examples, design: Design) -> None:
         raise UserError(
             f"This network has {weights:,} weights, over the limit of {MOST_WEIGHTS:,}. Use fewer hidden nodes."
         )
+
+
+def _stretches(study: Study, rows: pd.DataFrame, y: np.ndarray) -> np.ndarray | None:
+    points = to_points(study, rows)
+    encoding = Encoding.of(points, [len(v.levels) for v in study.inputs])
+    return Log(encoding, points, None, dated=bool(study.column("time"))).lots(y.T)
 
 
 def _groups(study: Study, rows: pd.DataFrame) -> np.ndarray:
